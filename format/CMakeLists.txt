@@ -1,0 +1,2 @@
+add_library(eprof_format_objects OBJECT chunk.c crc32c.c file_header.c packet.c scan.c)
+add_library(eprof_format STATIC $<TARGET_OBJECTS:eprof_format_objects>)

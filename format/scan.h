@@ -1,0 +1,87 @@
+/* Reading packets and the records in them. Nothing here keeps state or allocates, so the same
+ * calls serve a file, a pipe or a serial port. */
+#ifndef EPROF_FORMAT_SCAN_H
+#define EPROF_FORMAT_SCAN_H
+
+#include <stdbool.h>
+
+#include "format/packet.h"
+
+/* A run of bytes being read. After a read past the end `at` is NULL, and reads give 0. */
+struct fields {
+    const uint8_t *at, *end;
+};
+
+struct packet {
+    size_t size;
+    unsigned version;
+    struct packet_header header; /* this and `records` are set only for WIRE_VERSION */
+    struct fields records;
+};
+
+enum packet_status { PACKET_WHOLE, PACKET_INCOMPLETE, PACKET_MALFORMED };
+
+/* Checks for a packet at the first byte. INCOMPLETE means that more bytes could make one. */
+enum packet_status eprof_packet_parse(const uint8_t *bytes, size_t size, struct packet *packet);
+
+static inline uint64_t fields_number(struct fields *fields)
+{
+    uint64_t value = 0;
+    if (fields->at)
+        fields->at = varint_get(fields->at, fields->end, &value);
+    return value;
+}
+
+/* A length and that many bytes: a text, or the body of a note. */
+static inline struct fields fields_bytes(struct fields *fields)
+{
+    struct fields bytes = {NULL, NULL};
+    uint64_t size = fields_number(fields);
+    if (!fields->at || size > (uint64_t)(fields->end - fields->at)) {
+        fields->at = NULL;
+        return bytes;
+    }
+    bytes.at = fields->at;
+    bytes.end = fields->at += size;
+    return bytes;
+}
+
+static inline bool fields_remain(const struct fields *fields)
+{
+    return fields->at && fields->at < fields->end;
+}
+
+struct record {
+    enum wire_form form;
+    uint64_t operand;   /* the site, or the note's type */
+    uint64_t delta;     /* ticks since the previous event */
+    uint64_t arg_count;
+    uint64_t args[2];   /* the first two, or 0 */
+    struct fields note;
+};
+
+/* False at the end of the records, and at a malformed one, which leaves `records->at` NULL. */
+static inline bool record_next(struct fields *records, struct record *record)
+{
+    if (!fields_remain(records))
+        return false;
+    uint64_t head = fields_number(records);
+    record->form = (enum wire_form)(head & 3);
+    record->operand = record->delta = head >> 2;
+    record->arg_count = record->args[0] = record->args[1] = 0;
+    if (record->form == WIRE_NOTE)
+        record->note = fields_bytes(records);
+    else if (record->form != WIRE_CLOSE)
+        record->delta = fields_number(records);
+    if (record->form == WIRE_MARK_ARGS) {
+        record->arg_count = fields_number(records);
+        for (uint64_t i = 0; i < record->arg_count && records->at; i++) {
+            uint64_t arg = fields_number(records);
+            if (i < 2)
+                record->args[i] = arg;
+        }
+    }
+    return records->at != NULL;
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* The numbers of the .eprof format. docs/format.md is the specification. */
+#ifndef EPROF_FORMAT_WIRE_H
+#define EPROF_FORMAT_WIRE_H
+
+enum {
+    /* No UTF-8 text holds this pair, so packets can share a line with a console. */
+    WIRE_SYNC_0 = 0xE9,
+    WIRE_SYNC_1 = 0xF0,
+    WIRE_VERSION = 1,
+    WIRE_PREFIX_BYTES = 5, /* sync, version, length */
+    WIRE_CRC_BYTES = 4,
+    WIRE_MIN_PACKET = WIRE_PREFIX_BYTES + WIRE_CRC_BYTES,
+    WIRE_MAX_PACKET = 4096,
+    WIRE_MAX_SITE = 65535,
+    WIRE_MAX_NAME = 1000,
+    WIRE_NOTE_STREAM = 0 /* holds the notes that apply to a whole boot */
+};
+
+/* The low two bits of a record's first varint. The other bits are its operand. */
+enum wire_form {
+    WIRE_CLOSE = 0,     /* operand: ticks since the previous event */
+    WIRE_MARK = 1,      /* operand: site; then ticks */
+    WIRE_MARK_ARGS = 2, /* operand: site; then ticks, a count, and that many varints */
+    WIRE_NOTE = 3       /* operand: type; then a length, and that many bytes */
+};
+#define WIRE_HEAD(form, operand) ((operand) << 2 | (form))
+
+enum wire_note {
+    WIRE_NOTE_FILE = 1,
+    WIRE_NOTE_SITE = 2,
+    WIRE_NOTE_CLOCK = 3,
+    WIRE_NOTE_ANCHOR = 4,
+    WIRE_NOTE_PROCESS = 5,
+    WIRE_NOTE_THREAD = 6,
+    WIRE_NOTE_INFO = 7,
+    WIRE_NOTE_LABEL = 8,
+    WIRE_NOTE_LOSS = 9,
+    WIRE_NOTE_COST = 10,
+    WIRE_NOTE_COLLECTOR = 11,
+    WIRE_NOTE_END = 12
+};
+
+#endif

@@ -1,0 +1,188 @@
+/* The recording API: frames, stages, zones, layers, values and queues. C99 and C++.
+ *
+ * -DEPROF_ENABLED=0 removes all of it. While nothing records, a macro is one branch and its
+ * arguments are not evaluated, so keep side effects out of them. */
+#ifndef EDGEPROF_EPROF_H
+#define EDGEPROF_EPROF_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef EPROF_ENABLED
+#define EPROF_ENABLED 1
+#endif
+
+/* What an event at a site means. The numbers are part of the file format. */
+enum eprof_kind {
+    EPROF_KIND_ZONE = 1,
+    EPROF_KIND_LAYER = 2,
+    EPROF_KIND_STAGE = 3,
+    EPROF_KIND_STAGE_END = 4,
+    EPROF_KIND_FRAME = 5,
+    EPROF_KIND_FRAME_AT = 6,
+    EPROF_KIND_FRAME_END = 7,
+    EPROF_KIND_ENQUEUE = 8,
+    EPROF_KIND_DEQUEUE = 9,
+    EPROF_KIND_VALUE = 10
+};
+
+/* A named place in the program. Its fields belong to the recorder. */
+typedef struct eprof_site {
+    const char *name;
+    struct eprof_site *next;
+    uint16_t id; /* 0 until the recorder has met the site */
+    uint8_t kind;
+} eprof_site;
+
+/* Frames. Beginning one replaces the thread's current frame. */
+#define EPROF_FRAME_BEGIN(pipeline, id) \
+    EPROF_AT_(EPROF_KIND_FRAME, pipeline, eprof_mark_id(&eprof_site_, (uint64_t)(id)), id)
+/* Starts the frame at the sensor's own timestamp, in nanoseconds of CLOCK_MONOTONIC. */
+#define EPROF_FRAME_BEGIN_AT(pipeline, id, monotonic_ns) \
+    EPROF_AT_(EPROF_KIND_FRAME_AT, pipeline, eprof_mark_pair(&eprof_site_, (uint64_t)(id), (uint64_t)(monotonic_ns)), (uint64_t)(id) + (uint64_t)(monotonic_ns))
+#define EPROF_FRAME_END() EPROF_AT_(EPROF_KIND_FRAME_END, "", eprof_mark(&eprof_site_), 0)
+
+/* Stages. Starting one ends the previous one; so do an enqueue and the frame's end. */
+#define EPROF_STAGE(name) EPROF_AT_(EPROF_KIND_STAGE, name, eprof_mark(&eprof_site_), 0)
+#define EPROF_STAGE_END() EPROF_AT_(EPROF_KIND_STAGE_END, "", eprof_mark(&eprof_site_), 0)
+
+/* Zones nest, inside a frame or outside any. */
+#define EPROF_ZONE_BEGIN(name) EPROF_AT_(EPROF_KIND_ZONE, name, eprof_mark(&eprof_site_), 0)
+#define EPROF_ZONE_END() EPROF_CALL_(eprof_close(), 0)
+
+/* A signed integer on the timeline, tied to the current frame. */
+#define EPROF_VALUE(name, value) \
+    EPROF_AT_(EPROF_KIND_VALUE, name, eprof_mark_value(&eprof_site_, (int64_t)(value)), value)
+
+/* Enqueue before the push and dequeue after the pop. The wait is a stage with the queue's name. */
+#define EPROF_ENQUEUE(queue, id) \
+    EPROF_AT_(EPROF_KIND_ENQUEUE, queue, eprof_mark_id(&eprof_site_, (uint64_t)(id)), id)
+#define EPROF_DEQUEUE(queue, id) \
+    EPROF_AT_(EPROF_KIND_DEQUEUE, queue, eprof_mark_id(&eprof_site_, (uint64_t)(id)), id)
+
+/* Batches: the frames in the uint64_t array `ids` share the stages that follow, and their end. */
+#define EPROF_FRAME_BEGIN_BATCH(pipeline, ids, count) EPROF_BATCH_(EPROF_KIND_FRAME, pipeline, ids, count)
+#define EPROF_ENQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_ENQUEUE, queue, ids, count)
+#define EPROF_DEQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_DEQUEUE, queue, ids, count)
+
+/* Layers of a model are zones whose site comes from eprof_layer_site(). */
+#define EPROF_LAYER_BEGIN(site) EPROF_SITE_MARK(site)
+#define EPROF_LAYER_END() EPROF_ZONE_END()
+
+/* Events at sites from eprof_named_site(): a zone or stage; a frame or queue; a value. */
+#define EPROF_SITE_MARK(site) EPROF_CALL_(eprof_mark(site), (site) != NULL)
+#define EPROF_SITE_MARK_ID(site, id) EPROF_CALL_(eprof_mark_id(site, (uint64_t)(id)), (site) ? (id) : 0)
+#define EPROF_SITE_VALUE(site, value) EPROF_CALL_(eprof_mark_value(site, (int64_t)(value)), (site) ? (value) : 0)
+
+#define EPROF_BATCH_(kind, name, ids, count) \
+    EPROF_AT_(kind, name, eprof_mark_batch(&eprof_site_, ids, (size_t)(count)), (ids)[(count)])
+
+#if EPROF_ENABLED
+
+#if defined(__linux__) && defined(__GNUC__) && !defined(__clang__)
+#define EPROF_API __attribute__((visibility("default"), noplt))
+#else
+#define EPROF_API EPROF_DATA
+#endif
+#if defined(__GNUC__)
+#define EPROF_DATA __attribute__((visibility("default")))
+#define EPROF_RECORDING() (__atomic_load_n(&eprof_active, __ATOMIC_RELAXED) != 0)
+#else
+#define EPROF_DATA
+#define EPROF_RECORDING() (*(volatile int *)&eprof_active != 0)
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Sites for names that are known only at run time. The text is copied, the same arguments give
+ * the same site, and the result is never NULL. They take a lock: call them once, at set-up. */
+EPROF_API eprof_site *eprof_named_site(enum eprof_kind kind, const char *name);
+EPROF_API eprof_site *eprof_layer_site(const char *model, uint32_t index, const char *op);
+
+/* For language bindings: what their own call adds to an event, for the overhead estimate. */
+EPROF_API void eprof_add_event_cost(uint32_t nanoseconds);
+
+/* The macros' other half. */
+EPROF_DATA extern int eprof_active;
+EPROF_API void eprof_mark(eprof_site *site);
+EPROF_API void eprof_close(void);
+EPROF_API void eprof_mark_id(eprof_site *site, uint64_t id);
+EPROF_API void eprof_mark_pair(eprof_site *site, uint64_t first, uint64_t second);
+EPROF_API void eprof_mark_value(eprof_site *site, int64_t value);
+EPROF_API void eprof_mark_batch(eprof_site *site, const uint64_t *ids, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#define EPROF_CALL_(call, arguments) \
+    do { \
+        if (EPROF_RECORDING()) \
+            call; \
+    } while (0)
+/* The empty literal refuses a name that is not a literal: a site keeps its first name for good. */
+#define EPROF_AT_(kind, name, call, arguments) \
+    do { \
+        static eprof_site eprof_site_ = {"" name, NULL, 0, kind}; \
+        EPROF_CALL_(call, arguments); \
+    } while (0)
+
+#else
+
+/* sizeof keeps variables that only the macros use from being reported as unused. */
+#define EPROF_RECORDING() 0
+#define EPROF_CALL_(call, arguments) ((void)sizeof((arguments) + 0))
+#define EPROF_AT_(kind, name, call, arguments) ((void)sizeof("" name), EPROF_CALL_(call, arguments))
+#define eprof_named_site(kind, name) ((void)sizeof(kind), (void)sizeof(*(name)), (eprof_site *)0)
+#define eprof_layer_site(model, index, op) ((void)sizeof(model), (void)sizeof(index), (void)sizeof(op), (eprof_site *)0)
+#define eprof_add_event_cost(nanoseconds) ((void)sizeof(nanoseconds))
+
+#endif
+
+/* C++ scope guards: the zone, layer, stage or frame ends however the scope is left. */
+#if defined(__cplusplus) && EPROF_ENABLED
+
+namespace eprof
+{
+template <void (*end)()> struct scope_guard {
+    scope_guard() = default;
+    scope_guard(const scope_guard &) = delete;
+    scope_guard &operator=(const scope_guard &) = delete;
+    ~scope_guard()
+    {
+        end();
+    }
+};
+inline void end_zone()
+{
+    EPROF_ZONE_END();
+}
+inline void end_stage()
+{
+    EPROF_STAGE_END();
+}
+inline void end_frame()
+{
+    EPROF_FRAME_END();
+}
+} // namespace eprof
+
+#define EPROF_PASTE_(a, b) a##b
+#define EPROF_GUARD_NAME_(number) EPROF_PASTE_(eprof_guard_, number)
+#define EPROF_SCOPE_(begin, end) \
+    begin; \
+    ::eprof::scope_guard<::eprof::end> EPROF_GUARD_NAME_(__COUNTER__)
+#else
+#define EPROF_SCOPE_(begin, end) begin
+#endif
+
+#ifdef __cplusplus
+#define EPROF_ZONE_SCOPE(name) EPROF_SCOPE_(EPROF_ZONE_BEGIN(name), end_zone)
+#define EPROF_LAYER_SCOPE(site) EPROF_SCOPE_(EPROF_LAYER_BEGIN(site), end_zone)
+#define EPROF_STAGE_SCOPE(name) EPROF_SCOPE_(EPROF_STAGE(name), end_stage)
+#define EPROF_FRAME_SCOPE(pipeline, id) EPROF_SCOPE_(EPROF_FRAME_BEGIN(pipeline, id), end_frame)
+#endif
+
+#endif

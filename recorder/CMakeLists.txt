@@ -1,0 +1,42 @@
+# The collector runs inside a program that records alone, and inside `edgeprof record`.
+set(collect ports/linux/collect)
+add_library(eprof_collect_objects OBJECT
+  ${collect}/batch.c ${collect}/capture_file.c ${collect}/clock.c ${collect}/collector.c
+  ${collect}/drain.c ${collect}/pool_use.c ${collect}/run_notes.c ${collect}/system.c)
+add_library(eprof_collect STATIC $<TARGET_OBJECTS:eprof_collect_objects>)
+target_link_libraries(eprof_collect PUBLIC eprof_format Threads::Threads)
+
+add_library(eprof_linux_objects OBJECT
+  core/marks.c ports/linux/events.c ports/linux/output.c ports/linux/process.c ports/linux/sites.c)
+set(objects $<TARGET_OBJECTS:eprof_linux_objects> $<TARGET_OBJECTS:eprof_collect_objects>
+  $<TARGET_OBJECTS:eprof_format_objects>)
+
+# Shared by default: a program and its plugins then have one recorder between them. It is never
+# unloaded, because its threads and its thread-exit hook outlive a dlclose.
+add_library(edgeprof SHARED ${objects})
+set_target_properties(edgeprof PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+  LINK_FLAGS "-Wl,-z,nodelete,-z,now,-Bsymbolic-functions")
+add_library(edgeprof_static STATIC ${objects})
+set_target_properties(edgeprof_static PROPERTIES OUTPUT_NAME edgeprof EXPORT_NAME static)
+foreach(library edgeprof edgeprof_static)
+  target_link_libraries(${library} PUBLIC -pthread)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+add_library(edgeprof::edgeprof ALIAS edgeprof)
+add_library(edgeprof::static ALIAS edgeprof_static)
+
+install(TARGETS edgeprof edgeprof_static EXPORT edgeprof
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(EXPORT edgeprof NAMESPACE edgeprof:: FILE edgeprofConfig.cmake
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/edgeprof)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(edgeprofConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/edgeprofConfigVersion.cmake
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/edgeprof)
+
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(edgeprof.pc.in edgeprof.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/edgeprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(DIRECTORY adapters/python/eprof DESTINATION lib/python3/dist-packages
+  FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)

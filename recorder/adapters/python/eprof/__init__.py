@@ -1,0 +1,172 @@
+"""Frames, stages, zones, layers, values and queues for Python pipelines.
+
+    with eprof.frame("vio", frame_id):
+        with eprof.stage("infer"):
+            ...
+
+It records under ``edgeprof record`` or with ``EPROF_OUT`` set. Otherwise it does nothing, and
+does not need the library. Written for Python 3.6, which JetPack 4 ships.
+"""
+
+import threading
+from contextlib import ContextDecorator
+from typing import Any, Dict, Iterable, List, Optional, Tuple
+
+from . import _native
+from ._native import Kind, library
+
+__all__ = [
+    "dequeue", "dequeue_batch", "enqueue", "enqueue_batch", "frame", "frame_batch",
+    "frame_begin", "frame_end", "layer", "recording", "stage", "stage_begin", "stage_end",
+    "value", "zone",
+]
+
+
+class _OpenStages(threading.local):
+    def __init__(self) -> None:
+        self.sites: List[int] = []
+
+
+_open_stages = _OpenStages()
+_layer_sites: Dict[Tuple[str, int, str], int] = {}
+
+
+def recording() -> bool:
+    """Whether events go anywhere."""
+    return library is not None
+
+
+def frame_begin(pipeline: str, frame_id: int, monotonic_ns: Optional[int] = None) -> None:
+    """Makes a new frame the thread's current one; ``monotonic_ns`` is the sensor's own stamp."""
+    if library and monotonic_ns is None:
+        library.eprof_mark_id(_native.site(Kind.FRAME, pipeline), int(frame_id))
+    elif library and monotonic_ns is not None:
+        site = _native.site(Kind.FRAME_AT, pipeline)
+        library.eprof_mark_pair(site, int(frame_id), int(monotonic_ns))
+
+
+def frame_end() -> None:
+    """Ends the current frame, or batch of frames."""
+    _mark(Kind.FRAME_END, "")
+
+
+def stage_begin(name: str) -> None:
+    """Starts a stage and ends the previous one."""
+    _mark(Kind.STAGE, name)
+
+
+def stage_end() -> None:
+    """Ends the open stage without starting another."""
+    _mark(Kind.STAGE_END, "")
+
+
+def value(name: str, number: int) -> None:
+    """Puts a signed integer on the timeline. A float is rounded; NaN and infinity are skipped."""
+    if library and -2 ** 63 <= number < 2 ** 63:
+        library.eprof_mark_value(_native.site(Kind.VALUE, name), int(round(number)))
+
+
+def enqueue(queue: str, frame_id: int) -> None:
+    """Call it before the push."""
+    _mark_batch(Kind.ENQUEUE, queue, (frame_id,))
+
+
+def dequeue(queue: str, frame_id: int) -> None:
+    """Call it after the pop. The frame becomes the thread's current one."""
+    _mark_batch(Kind.DEQUEUE, queue, (frame_id,))
+
+
+def enqueue_batch(queue: str, frame_ids: Iterable[int]) -> None:
+    """Enqueues each of the frames."""
+    _mark_batch(Kind.ENQUEUE, queue, frame_ids)
+
+
+def dequeue_batch(queue: str, frame_ids: Iterable[int]) -> None:
+    """Dequeues frames that then share their stages and their end."""
+    _mark_batch(Kind.DEQUEUE, queue, frame_ids)
+
+
+def _mark(kind: int, name: str) -> None:
+    if library:
+        library.eprof_mark(_native.site(kind, name))
+
+
+def _mark_batch(kind: int, name: str, frame_ids: Iterable[int]) -> None:
+    if library:
+        for place, frame_id in enumerate(frame_ids):
+            library.eprof_mark_pair(_native.site(kind, name), int(frame_id), place)
+
+
+class _Frames:
+    def __exit__(self, error_type: Any, *_: Any) -> None:
+        # A frame that failed half-way would pass for a fast one, so it stays incomplete.
+        if error_type is None:
+            frame_end()
+
+
+class frame(_Frames):
+    """A frame for the length of a ``with`` block."""
+
+    def __init__(self, pipeline: str, frame_id: int, monotonic_ns: Optional[int] = None) -> None:
+        self._arguments = (pipeline, frame_id, monotonic_ns)
+
+    def __enter__(self) -> None:
+        frame_begin(*self._arguments)
+
+
+class frame_batch(_Frames):
+    """Several frames that share the stages of a ``with`` block."""
+
+    def __init__(self, pipeline: str, frame_ids: Iterable[int]) -> None:
+        self._arguments = (pipeline, frame_ids)
+
+    def __enter__(self) -> None:
+        _mark_batch(Kind.FRAME, *self._arguments)
+
+
+class stage(ContextDecorator):
+    """A stage, as a ``with`` block or a decorator. An outer stage pauses during an inner one."""
+
+    def __init__(self, name: str) -> None:
+        self._site = _native.site(Kind.STAGE, name)
+
+    def __enter__(self) -> None:
+        if library:
+            _open_stages.sites.append(self._site)
+            library.eprof_mark(self._site)
+
+    def __exit__(self, *_: Any) -> None:
+        if library:
+            sites = _open_stages.sites
+            del sites[-1:]
+            library.eprof_mark(sites[-1] if sites else _native.site(Kind.STAGE_END, ""))
+
+
+class _Span(ContextDecorator):
+    _site = 0
+
+    def __enter__(self) -> None:
+        if library:
+            library.eprof_mark(self._site)
+
+    def __exit__(self, *_: Any) -> None:
+        if library:
+            library.eprof_close()
+
+
+class zone(_Span):
+    """A zone, as a ``with`` block or a decorator. Zones nest."""
+
+    def __init__(self, name: str) -> None:
+        self._site = _native.site(Kind.ZONE, name)
+
+
+class layer(_Span):
+    """Layer ``index`` of ``model``, as a ``with`` block or a decorator."""
+
+    def __init__(self, model: str, index: int, op: str) -> None:
+        key = (model, index, op)
+        if library and key not in _layer_sites:
+            _layer_sites[key] = library.eprof_layer_site(
+                _native.encode(model), index, _native.encode(op))
+        self._site = _layer_sites.get(key, 0)

@@ -1,0 +1,38 @@
+/* The two background threads of a capture. One drains the pool; the other syncs, which can take
+ * far longer than the pool lasts. `edgeprof record` runs them, or else each recording process. */
+#ifndef EPROF_LINUX_COLLECTOR_H
+#define EPROF_LINUX_COLLECTOR_H
+
+#include <pthread.h>
+
+#include "recorder/ports/linux/collect/capture_file.h"
+#include "recorder/ports/linux/collect/drain.h"
+
+struct collector {
+    struct capture_file file;
+    struct pool_view view;
+    /* For a pool outside the file: its descriptor, or -1. Such a pool has this collector alone. */
+    int outside_pool_fd;
+    int write_error; /* the first one */
+
+    struct drainer *drainer;
+    struct held_file sync_file;
+    pthread_t threads[2];
+    int thread_count;
+    pthread_mutex_t mutex;
+    pthread_cond_t wake;
+    bool stopping;
+    uint64_t cpu_ns; /* used, and not yet added to the pool's total */
+};
+
+/* `file`, `view` and `outside_pool_fd` are set before. */
+int eprof_collector_prepare(struct collector *collector);
+int eprof_collector_start(struct collector *collector);
+void eprof_collector_stop(struct collector *collector);
+/* The last pass, after the threads have stopped. Closes the capture, unless other processes still
+ * record into a pool inside it. Returns how many events could not be saved. */
+uint64_t eprof_collector_finish(struct collector *collector, uint32_t leaving_slot);
+/* Frees what it holds and writes nothing, so it also suits a forked child. */
+void eprof_collector_release(struct collector *collector);
+
+#endif
