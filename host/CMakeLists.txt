@@ -1,0 +1,54 @@
+# A target for each folder. The links are the only dependencies allowed, and all run one way.
+find_package(ZLIB)
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT ZLIB_FOUND OR NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "The edgeprof command needs zlib and Jansson. Run scripts/setup, "
+    "or pass -DEDGEPROF_TOOL=OFF to build the recorder alone.")
+endif()
+
+# Its loops over columns are written to vectorise, which GCC does in full only at -O3.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT EDGEPROF_SANITIZE)
+  add_compile_options(-O3)
+endif()
+
+function(host_folder name)
+  cmake_parse_arguments(FOLDER "" "" "SOURCES;USES" ${ARGN})
+  string(REGEX REPLACE "([^;]+)" "${name}/\\1.c" sources "${FOLDER_SOURCES}")
+  add_library(host_${name} STATIC ${sources})
+  target_link_libraries(host_${name} PUBLIC ${FOLDER_USES})
+endfunction()
+
+host_folder(base SOURCES map memory utf8 work USES Threads::Threads m)
+host_folder(stats SOURCES correlation summary USES host_base)
+host_folder(trace
+  SOURCES align column frame_builder open_frame pipeline queue trace zone_builder
+  USES host_base)
+host_folder(read
+  SOURCES clock_repair read source
+    native/captures native/clock_map native/cursor native/index native/notes native/recover
+    native/replay
+    table/heading table/plan table/quick_rows table/slice table/starts table/table
+    tegrastats/fields tegrastats/tegrastats
+    text/cells text/column_sample text/dialect text/encoding text/lines text/number text/span
+    text/stamp
+  USES host_trace eprof_format ZLIB::ZLIB)
+host_folder(analysis
+  SOURCES analysis cadence deadline latency overhead periods selection sensor_correlation series
+    tail warmup zones
+  USES host_trace host_stats)
+host_folder(render
+  SOURCES json screen text text_pipeline text_readings text_zones
+  USES host_analysis ${JANSSON_LIBRARY})
+target_include_directories(host_render SYSTEM PRIVATE ${JANSSON_INCLUDE_DIR})
+
+add_executable(edgeprof_tool cli/main.c cli/messages.c cli/options.c cli/report.c)
+set_target_properties(edgeprof_tool PROPERTIES OUTPUT_NAME edgeprof)
+target_compile_definitions(edgeprof_tool PRIVATE EDGEPROF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(edgeprof_tool PRIVATE host_render host_read)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  host_folder(capture SOURCES child session USES host_base eprof_collect)
+  target_sources(edgeprof_tool PRIVATE cli/frame_watch.c cli/record.c)
+  target_link_libraries(edgeprof_tool PRIVATE host_capture)
+endif()
+install(TARGETS edgeprof_tool RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

@@ -1,0 +1,61 @@
+#include "host/analysis/questions.h"
+
+static bool check_something_is_left(const struct results *results, const struct analysis_options *options, struct problem *problem)
+{
+    const struct trace *trace = results->trace;
+    size_t rows = 0, warmup = 0;
+    int64_t end = 0;
+    for (size_t i = 0; i < trace->pipelines.count; i++) {
+        rows += results->pipelines[i].rows.end - results->pipelines[i].rows.first;
+        warmup += results->pipelines[i].frames.warmup;
+    }
+    VEC_EACH(domain, trace->domains)
+        end = MAX_OF(end, domain_to_timeline(*domain, (*domain)->last));
+    if (options->window.from > end)
+        return fail(problem, "--from %g s is past the recording's end, at %.3f s. Times count from its start", in_s((double)options->window.from), in_s((double)end));
+    if (warmup && !rows && options->warmup != WARMUP_AUTO)
+        return fail(problem, "--warmup leaves out all %zu frames. Give a smaller number, or record for longer", warmup);
+    return true;
+}
+
+bool analyse(struct results *results, const struct trace *trace, const struct analysis_options *options, struct problem *problem)
+{
+    *results = (struct results){.trace = trace, .pipelines = allocate(trace->pipelines.count, sizeof *results->pipelines)};
+    for (size_t i = 0; i < trace->pipelines.count; i++) {
+        struct pipeline_result *result = &results->pipelines[i];
+        result->pipeline = trace->pipelines.items[i];
+        choose_rows(result, options);
+        measure_latency(result);
+        measure_cadence(result);
+        count_deadline_misses(result, options->deadline_ns);
+        blame_tail(result);
+        compare_periods(result, trace);
+        correlate_with_sensors(result, trace);
+        if (options->warmup == WARMUP_AUTO)
+            describe_warmup(results, result);
+    }
+    summarise_zones(results, options->window);
+    summarise_series(results, options->window);
+    estimate_overhead(results);
+    return check_something_is_left(results, options, problem);
+}
+
+void results_free(struct results *results)
+{
+    for (size_t i = 0; results->pipelines && i < results->trace->pipelines.count; i++) {
+        struct pipeline_result *result = &results->pipelines[i];
+        for (size_t stage = 0; stage <= result->stage_count; stage++)
+            free(latency_at(result, stage)->correlations.items);
+        free(result->stages);
+        free(result->changes.items);
+    }
+    VEC_EACH(finding, results->findings)
+        free(finding->text);
+    free(results->pipelines);
+    free(results->findings.items);
+    free(results->zone_tree.items);
+    free(results->zones.items);
+    free(results->layers.items);
+    free(results->values.items);
+    free(results->sensors.items);
+}

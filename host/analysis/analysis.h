@@ -1,0 +1,19 @@
+/* Asks every question of a trace. Each question has a file of its own. */
+#ifndef EDGEPROF_ANALYSIS_ANALYSIS_H
+#define EDGEPROF_ANALYSIS_ANALYSIS_H
+
+#include "host/analysis/results.h"
+
+enum { WARMUP_AUTO = -1 };
+
+struct analysis_options {
+    struct interval window; /* a frame counts if it starts in it; `to` is outside */
+    int64_t warmup;         /* frames, or WARMUP_AUTO */
+    int64_t deadline_ns;    /* 0 for none */
+};
+
+/* Fails only if the options leave nothing to report on. */
+bool analyse(struct results *results, const struct trace *trace, const struct analysis_options *options, struct problem *problem);
+void results_free(struct results *results);
+
+#endif

@@ -1,0 +1,18 @@
+/* What did recording cost? The events' part is an estimate: their number, times what one took
+ * with warm caches when the process started. The collector's part is measured. */
+#include <math.h>
+
+#include "host/analysis/questions.h"
+
+void estimate_overhead(struct results *results)
+{
+    const struct trace *trace = results->trace;
+    struct overhead *overhead = &results->overhead;
+    double cost = 0, recorded = trace->recorded_ns > 0 ? trace->recorded_ns : NAN;
+    VEC_EACH(track, trace->tracks) {
+        overhead->events += track->events;
+        cost += (double)track->events * track->event_cost_ns;
+    }
+    overhead->recorder_share = cost / recorded;
+    overhead->collector_share = trace->collector_cpu_ns > 0 ? trace->collector_cpu_ns / recorded : NAN;
+}

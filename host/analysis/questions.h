@@ -1,0 +1,52 @@
+/* The questions, in the order they are asked. A later one may use an earlier one's answer. */
+#ifndef EDGEPROF_ANALYSIS_QUESTIONS_H
+#define EDGEPROF_ANALYSIS_QUESTIONS_H
+
+#include "host/analysis/analysis.h"
+
+void choose_rows(struct pipeline_result *result, const struct analysis_options *options);
+size_t find_warmup(const struct pipeline *pipeline);
+void describe_warmup(struct results *results, const struct pipeline_result *result);
+void measure_latency(struct pipeline_result *result);
+void measure_cadence(struct pipeline_result *result);
+void count_deadline_misses(struct pipeline_result *result, int64_t deadline_ns);
+void blame_tail(struct pipeline_result *result);
+void compare_periods(struct pipeline_result *result, const struct trace *trace);
+void correlate_with_sensors(struct pipeline_result *result, const struct trace *trace);
+
+void summarise_zones(struct results *results, struct interval window);
+void summarise_series(struct results *results, struct interval window);
+void estimate_overhead(struct results *results);
+
+/* What several of them share. */
+struct summary summarise_rows(const struct column *column, struct rows rows);
+/* NaN if no value there is known. */
+double mean_of_rows(const struct column *column, struct rows rows);
+struct series_result summarise_readings(const struct sensor *sensor, struct interval window);
+/* The rows of `result` that start in `window`. */
+struct rows rows_within(const struct pipeline_result *result, struct interval window);
+/* Each stage, and then the total. */
+static inline struct latency *latency_at(struct pipeline_result *result, size_t index)
+{
+    return index < result->stage_count ? &result->stages[index] : &result->total;
+}
+
+/* Walks the instances of a zone or value that count: by their frames if they have any, else by
+ * their own times. */
+struct selection {
+    const struct occurrences *when;
+    struct rows rows;
+    struct interval window;
+    bool takes_all;
+    size_t at;
+    int64_t time;
+    size_t count;
+    bool keep[SAMPLE_BLOCK];
+};
+void selection_start(struct selection *selection, const struct occurrences *when, const struct results *results, struct interval window);
+/* Moves to the next block of instances; false at the end. */
+bool selection_next(struct selection *selection);
+/* Gives the block's chosen values of a column, with ABSENT as 0. Returns how many. */
+size_t selection_read(const struct selection *selection, const struct column *column, int64_t *out);
+
+#endif

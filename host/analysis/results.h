@@ -1,0 +1,133 @@
+/* Everything that a report says, as plain values. Times are in nanoseconds, on the timeline. What
+ * is not known is NaN. Names and pointers into the trace last as long as it does. */
+#ifndef EDGEPROF_ANALYSIS_RESULTS_H
+#define EDGEPROF_ANALYSIS_RESULTS_H
+
+#include "host/stats/correlation.h"
+#include "host/stats/summary.h"
+#include "host/trace/trace.h"
+
+/* Rows `first` up to `end`. */
+struct rows {
+    size_t first, end;
+};
+
+struct frame_counts {
+    size_t complete, warmup, incomplete, dropped;
+};
+
+struct sensor_correlation {
+    const struct sensor *sensor;
+    struct correlation correlation;
+};
+
+/* Of a stage, or of the total. */
+struct latency {
+    const char *name;
+    const struct stage *stage; /* NULL for the total */
+    const struct column *column;
+    struct summary all, first_period, last_period;
+    double tail_excess;
+    size_t tail_frames_led; /* tail frames in which its excess was the largest */
+    size_t dropped;         /* by a queue */
+    double slowest_offset, slowest_duration; /* in the slowest frame */
+    VEC(struct sensor_correlation) correlations; /* the strongest first */
+};
+
+struct tail {
+    size_t frames;
+    const struct latency *owner; /* a stage or the unaccounted time; NULL if none has an excess */
+    double owner_share;
+};
+
+struct cadence {
+    double span;
+    double frames_per_second;
+    struct summary intervals; /* between finished frames */
+    double longest_gap_at;
+};
+
+struct deadline {
+    double limit;
+    size_t misses, longest_run;
+    double miss_share, longest_run_at;
+};
+
+struct sensor_change {
+    const struct sensor *sensor;
+    double first_mean, last_mean;
+};
+
+struct pipeline_result {
+    const struct pipeline *pipeline;
+    struct rows rows, warmup_rows;
+    struct frame_counts frames;
+    struct latency total, unaccounted, *stages;
+    size_t stage_count;
+    struct tail tail;
+    struct cadence cadence;
+    struct deadline deadline;
+    double period; /* a minute, or half of a shorter run */
+    VEC(struct sensor_change) changes;
+    uint64_t slowest_id;
+    double slowest_at;
+};
+
+struct zone_totals {
+    size_t count;
+    double total, self, mean;
+};
+
+struct zone_node {
+    const struct zone *zone;
+    struct zone_totals totals;
+};
+
+struct zone_result {
+    const struct zone_name *name;
+    struct summary summary;
+    double self, self_mean;
+    double share; /* a layer's, of all its model's layers */
+};
+
+struct series_result {
+    size_t count;
+    double mean, min, max;
+};
+
+struct value_result {
+    const struct value_series *series;
+    struct series_result values;
+};
+
+struct sensor_result {
+    const struct sensor *sensor;
+    struct series_result values;
+};
+
+struct finding {
+    const char *kind, *pipeline, *stage;
+    char *text;
+    size_t frames;
+    double worst, typical;
+};
+
+/* Shares are of one core, over the time recorded. */
+struct overhead {
+    uint64_t events;
+    double recorder_share, collector_share;
+};
+
+struct results {
+    const struct trace *trace;
+    struct pipeline_result *pipelines;
+    VEC(struct finding) findings;
+    VEC(struct zone_node) zone_tree; /* depth first, the longest first */
+    VEC(struct zone_result) zones;   /* the most self time first */
+    VEC(struct zone_result) layers;  /* by model and index */
+    VEC(struct value_result) values;
+    VEC(struct sensor_result) sensors;
+    struct overhead overhead;
+};
+
+#endif

@@ -1,0 +1,89 @@
+/* Which frames, zones and values count: those in the window, after the warm-up. */
+#include "host/analysis/questions.h"
+
+static struct frame_counts count_frames(const struct pipeline *pipeline, struct rows rows)
+{
+    struct frame_counts counts = {0};
+    for (size_t row = rows.first; row < MIN_OF(rows.end, pipeline->fates.count); row++) {
+        counts.incomplete += pipeline_fate(pipeline, row) == FRAME_INCOMPLETE;
+        counts.dropped += pipeline_fate(pipeline, row) == FRAME_DROPPED;
+    }
+    counts.complete = rows.end - rows.first - counts.incomplete - counts.dropped;
+    return counts;
+}
+
+static size_t row_after_complete(const struct pipeline *pipeline, size_t frames)
+{
+    size_t row = 0;
+    for (; frames && row < pipeline->rows; row++)
+        frames -= pipeline_fate(pipeline, row) == FRAME_COMPLETE;
+    return row;
+}
+
+void choose_rows(struct pipeline_result *result, const struct analysis_options *options)
+{
+    const struct pipeline *pipeline = result->pipeline;
+    result->rows = (struct rows){0, pipeline->frame_limit ? row_after_complete(pipeline, pipeline->frame_limit) : pipeline->rows};
+    struct rows rows = rows_within(result, options->window);
+    size_t warm = options->warmup == WARMUP_AUTO ? find_warmup(pipeline) : row_after_complete(pipeline, (size_t)options->warmup);
+    warm = MIN_OF(MAX_OF(warm, rows.first), rows.end);
+    result->warmup_rows = (struct rows){rows.first, warm};
+    result->rows = (struct rows){warm, rows.end};
+    /* Frames that were lost during the warm-up were still lost. */
+    result->frames = count_frames(pipeline, rows);
+    result->frames.warmup = count_frames(pipeline, result->warmup_rows).complete;
+    result->frames.complete -= result->frames.warmup;
+}
+
+struct rows rows_within(const struct pipeline_result *result, struct interval window)
+{
+    size_t first = window.from > 0 ? pipeline_row_at(result->pipeline, window.from) : 0, end = pipeline_row_at(result->pipeline, window.to);
+    first = MIN_OF(MAX_OF(first, result->rows.first), result->rows.end);
+    return (struct rows){first, MIN_OF(MAX_OF(end, first), result->rows.end)};
+}
+
+void selection_start(struct selection *selection, const struct occurrences *when, const struct results *results, struct interval window)
+{
+    selection->when = when;
+    selection->window = window;
+    selection->at = selection->count = 0;
+    selection->time = when->first_time;
+    selection->takes_all = window.from <= 0 && window.to >= MAX_TIME_NS;
+    for (size_t i = 0; i < results->trace->pipelines.count; i++) {
+        if (results->pipelines[i].pipeline == when->pipeline) {
+            selection->rows = results->pipelines[i].rows;
+            selection->takes_all = selection->rows.end - selection->rows.first == when->pipeline->rows;
+        }
+    }
+}
+
+bool selection_next(struct selection *selection)
+{
+    const struct occurrences *when = selection->when;
+    selection->at += selection->count;
+    selection->count = MIN_OF(when->time_steps.count - selection->at, SAMPLE_BLOCK);
+    if (selection->takes_all)
+        return selection->count != 0;
+    int64_t keys[SAMPLE_BLOCK];
+    column_read(when->pipeline ? &when->rows : &when->time_steps, selection->at, selection->count, keys);
+    for (size_t i = 0; when->pipeline && i < selection->count; i++)
+        selection->keep[i] = (size_t)keys[i] >= selection->rows.first && (size_t)keys[i] < selection->rows.end;
+    for (size_t i = 0; !when->pipeline && i < selection->count; i++) {
+        int64_t time = domain_to_timeline(when->domain, selection->time += keys[i]);
+        selection->keep[i] = time >= selection->window.from && time < selection->window.to;
+    }
+    return selection->count != 0;
+}
+
+size_t selection_read(const struct selection *selection, const struct column *column, int64_t *out)
+{
+    column_read(column, selection->at, selection->count, out);
+    if (selection->takes_all && !column->has_holes && column->count >= selection->at + selection->count)
+        return selection->count;
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        out[kept] = is_known(out[i]) ? out[i] : 0;
+        kept += selection->takes_all || selection->keep[i];
+    }
+    return kept;
+}

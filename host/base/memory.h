@@ -1,0 +1,66 @@
+/* Allocation that does not fail, growing arrays, and owned strings. */
+#ifndef EDGEPROF_BASE_MEMORY_H
+#define EDGEPROF_BASE_MEMORY_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
+#define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* The handler must not return. */
+void on_out_of_memory(void (*handler)(void));
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size); /* zeroed */
+__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
+
+#define VEC(type) \
+    struct { \
+        type *items; \
+        size_t count, capacity; \
+    }
+/* Adds an item at the end, and is the place to assign it to. Earlier pointers may go stale. */
+#define VEC_ADD(vec) (*((vec).items = vec_make_room((vec).items, (vec).count, &(vec).capacity, sizeof *(vec).items), &(vec).items[(vec).count++]))
+#define VEC_LAST(vec) ((vec).items[(vec).count - 1])
+#define VEC_EACH(item, vec) for (__typeof__(&*(vec).items)(item) = (vec).items; (item) && (item) < (vec).items + (vec).count; (item)++)
+#define VEC_SORT(vec, compare) ((vec).count ? qsort((vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
+#define VEC_FREE_EACH(vec, free_item) \
+    do { \
+        for (size_t vec_index = 0; vec_index < (vec).count; vec_index++) \
+            free_item((vec).items[vec_index]); \
+        free((vec).items); \
+    } while (0)
+
+static inline void *vec_make_room(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (items && count < *capacity)
+        return items;
+    *capacity = count ? 2 * count : 4;
+    return reallocate(items, *capacity, size);
+}
+
+PRINTF_LIKE(1) char *text_format(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
+/* Adds to a comma-separated list, which may start as NULL. */
+void text_list_add(char **list, const char *item);
+
+struct texts {
+    char **items;
+    size_t count, capacity;
+};
+PRINTF_LIKE(2) void texts_add(struct texts *texts, const char *format, ...);
+void texts_free(struct texts *texts);
+
+/* Why something failed, for the user: the file, the place, the cause and the remedy. */
+struct problem {
+    char *text;
+};
+/* Keeps the first problem. Returns false, so that callers can return it. */
+#define fail(problem, ...) (problem_set(problem, __VA_ARGS__), false)
+PRINTF_LIKE(2) void problem_set(struct problem *problem, const char *format, ...);
+
+#endif

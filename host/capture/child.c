@@ -1,0 +1,82 @@
+#include "host/capture/child.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "recorder/ports/linux/collect/system.h"
+
+void child_take_signals(struct child *child)
+{
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
+    *child = (struct child){0};
+    sigemptyset(&child->taken);
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        sigaddset(&child->taken, passed_on[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&child->taken, number);
+    sigaddset(&child->taken, SIGCHLD);
+    /* If it were ignored, the kernel would throw the exit status away. */
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t blocked = child->taken;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, &child->original_mask);
+    /* Orphans come to this process, so that it can tell whether any may still start recording. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool child_start(struct child *child, char *const *command, struct problem *problem)
+{
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &child->original_mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    child->running = !error;
+    return !error || fail(problem, "%s: cannot run it: %s. Check the name, and that it is executable; a program in this folder needs ./ before it", command[0], strerror(error));
+}
+
+void child_wait(struct child *child, int milliseconds)
+{
+    siginfo_t sent;
+    const struct timespec patience = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
+    int number = sigtimedwait(&child->taken, &sent, &patience);
+    if (number > 0 && number != SIGCHLD) {
+        /* What the terminal sends has reached the whole group, except the hang-up of a session's
+         * leader. What the program sends to its parent is not for the program. */
+        bool from_terminal = sent.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
+        if (child->running && !from_terminal && sent.si_pid != child->pid)
+            kill(child->pid, number);
+        child->interrupted |= !child->running && (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT);
+    }
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (ended == child->pid && child->running) {
+            child->running = false;
+            child->status = status;
+        }
+    }
+}
+
+bool child_has_orphans(pid_t except)
+{
+    char path[64], list[256];
+    snprintf(path, sizeof path, "/proc/self/task/%d/children", getpid());
+    eprof_read_small(path, list, sizeof list);
+    char *end = list;
+    for (long pid; (pid = strtol(end, &end, 10)) != 0;)
+        if (pid != except)
+            return true;
+    return false;
+}
+
+int child_exit_status(const struct child *child)
+{
+    return WIFSIGNALED(child->status) ? 128 + WTERMSIG(child->status) : WEXITSTATUS(child->status);
+}

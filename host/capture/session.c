@@ -1,0 +1,149 @@
+#include "host/capture/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "recorder/ports/linux/collect/clock.h"
+#include "recorder/ports/linux/collect/run_notes.h"
+
+enum { MIN_POOL_CHUNKS = 4, GUARDIAN_POLL_MS = 50 };
+
+/* A process in a session of its own, so that a kill of the whole process group misses it. If
+ * `record` dies, it takes over, and no committed event is lost. It also holds the pool open under
+ * a path that lasts as long as the run. */
+static void guard(struct session *session, int from_record)
+{
+    struct collector *collector = &session->collector;
+    setsid();
+    int nothing = open("/dev/null", O_RDWR);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dup2(nothing, fd);
+    char byte;
+    while (read(from_record, &byte, 1) < 0 && errno == EINTR)
+        continue;
+    if (collector->view.pool->collector.file_end && eprof_capture_read_header(&collector->file) && !collector->file.header.closed) {
+        eprof_collector_start(collector);
+        while (eprof_locked_by_another(collector->outside_pool_fd, LOCK_FIRST_PROCESS, POOL_PROCESSES))
+            eprof_sleep_ms(GUARDIAN_POLL_MS);
+        eprof_collector_stop(collector);
+        eprof_collector_finish(collector, POOL_RUN_SLOT);
+    }
+    _exit(0);
+}
+
+static int start_guardian(struct session *session)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    session->guardian = fork();
+    if (session->guardian == 0) {
+        close(ends[1]);
+        guard(session, ends[0]);
+    }
+    int error = session->guardian < 0 ? errno : 0;
+    close(ends[0]);
+    session->guardian_pipe = ends[1];
+    snprintf(session->pool_path, sizeof session->pool_path, "/proc/%d/fd/%d", session->guardian, session->collector.outside_pool_fd);
+    return error;
+}
+
+/* Memory is taken only as chunks are first used. The limit on file sizes applies to it too. */
+static int make_pool(struct collector *collector)
+{
+    uint32_t chunks = eprof_pool_wanted_chunks(eprof_file_size_limit());
+    if (chunks < MIN_POOL_CHUNKS)
+        return EFBIG;
+    collector->outside_pool_fd = memfd_create("edgeprof", MFD_CLOEXEC);
+    if (collector->outside_pool_fd < 0 || ftruncate(collector->outside_pool_fd, (off_t)pool_bytes(chunks)) != 0)
+        return errno;
+    int error = eprof_pool_map(&collector->view, collector->outside_pool_fd, 0, pool_bytes(chunks));
+    if (!error)
+        eprof_pool_format(&collector->view);
+    return error ? error : eprof_collector_prepare(collector);
+}
+
+bool session_open(struct session *session, const char *path, char *const *command, struct problem *problem)
+{
+    *session = (struct session){.guardian_pipe = -1, .closed = true, .collector.outside_pool_fd = -1};
+    struct capture_file *file = &session->collector.file;
+    const int64_t unique[] = {getpid(), clock_ns(CLOCK_REALTIME)};
+    int error = eprof_capture_open(file, path, eprof_hash(eprof_kernel_boot(), unique, sizeof unique));
+    if (error == EBUSY || (!error && !file->fresh))
+        return fail(problem, "%s: a running program is recording to it. Choose another name with -o", path);
+    if (!error && lseek(file->held.fd, 0, SEEK_CUR) < 0)
+        error = errno;
+    if (error)
+        return fail(problem, "%s: cannot write it: %s. Give -o a file in a folder that you can write to", path, strerror(error));
+    eprof_lock(file->held.fd, LOCK_SOLE_WRITER, 0);
+    eprof_unlock(file->held.fd, LOCK_SETUP);
+
+    error = make_pool(&session->collector);
+    if (!error) {
+        eprof_describe_run(&session->collector.view, command);
+        error = start_guardian(session);
+    }
+    return !error || fail(problem, "cannot set up the event buffer: %s. Check ulimit -a, or lower EPROF_BUFFER_MIB", strerror(error));
+}
+
+bool session_begin(struct session *session, struct problem *problem)
+{
+    struct collector *collector = &session->collector;
+    int error = eprof_capture_restart(&collector->file);
+    if (!error) {
+        collector->view.pool->collector.file_end = FILE_HEADER_BYTES;
+        session->closed = false;
+        error = eprof_collector_start(collector);
+    }
+    return !error || fail(problem, "%s: nothing was recorded: %s. Free some space, or choose another place with -o", collector->file.held.path, strerror(error));
+}
+
+void session_note(struct session *session, enum wire_note type, const char *key, const char *value)
+{
+    eprof_pool_add_pair(&session->collector.view, type, key, value);
+}
+
+size_t session_recorders(const struct session *session, pid_t pids[POOL_PROCESSES])
+{
+    const struct collector *collector = &session->collector;
+    size_t count = 0;
+    if (!eprof_locked_by_another(collector->outside_pool_fd, LOCK_FIRST_PROCESS, POOL_PROCESSES))
+        return 0;
+    for (uint32_t slot = POOL_RUN_SLOT + 1; slot < POOL_PROCESSES; slot++) {
+        const struct pool_process *process = &collector->view.pool->processes[slot];
+        if (eprof_locked_by_another(collector->outside_pool_fd, LOCK_FIRST_PROCESS + slot, 1))
+            pids[count++] = (pid_t)process->pid;
+    }
+    return count;
+}
+
+bool session_has_had_recorders(const struct session *session)
+{
+    return LOAD(session->collector.view.pool->last_boot) != session->collector.view.boot;
+}
+
+void session_close(struct session *session)
+{
+    if (session->closed)
+        return;
+    eprof_collector_stop(&session->collector);
+    session->unsaved_events = eprof_collector_finish(&session->collector, POOL_RUN_SLOT);
+    session->closed = true;
+}
+
+void session_free(struct session *session)
+{
+    if (session->guardian > 0) {
+        kill(session->guardian, SIGKILL);
+        waitpid(session->guardian, NULL, 0);
+    }
+    close(session->guardian_pipe);
+    close(session->collector.outside_pool_fd);
+    eprof_collector_release(&session->collector);
+}

@@ -1,0 +1,31 @@
+/* What the commands share: exit statuses, messages, and reading option values. */
+#ifndef EDGEPROF_CLI_CLI_H
+#define EDGEPROF_CLI_CLI_H
+
+#include <getopt.h>
+
+#include "host/base/memory.h"
+
+enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 2 };
+
+/* `argv[0]` is the command's name. Each returns the exit status. */
+int report_command(int argc, char **argv);
+int record_command(int argc, char **argv);
+
+/* To standard error, with "edgeprof: " before it and nothing in it that steers a terminal. */
+PRINTF_LIKE(1) void say(const char *format, ...);
+/* Says and frees the problem, and returns EXIT_BAD_INPUT. */
+int give_up(struct problem *problem);
+/* EXIT_DONE if all of standard output was written. */
+int finish_output(void);
+/* Shows progress, if standard error is a terminal and the work takes long. */
+void progress_enable(void);
+void progress_clear(void);
+
+/* Like getopt_long, with '?' for a mistake, which it puts in `problem`. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options, struct problem *problem);
+/* "33ms", "1.5s", "20m", "2h". `least` is in nanoseconds. */
+bool parse_duration(const char *option, const char *text, int64_t least, int64_t *out, struct problem *problem);
+bool parse_count(const char *option, const char *text, int64_t least, int64_t *out, struct problem *problem);
+
+#endif

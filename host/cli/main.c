@@ -1,0 +1,59 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "host/cli/cli.h"
+
+static const char usage[] =
+    "edgeprof profiles inference and perception pipelines.\n"
+    "\n"
+    "  edgeprof record -o FILE -- COMMAND...   run a program and record it\n"
+    "  edgeprof report FILE...                 say where the time goes, and who owns the tail\n"
+    "\n"
+    "Examples:\n"
+    "  edgeprof record -o run.eprof -- ./pipeline --camera 0\n"
+    "  edgeprof report run.eprof --deadline 33ms\n"
+    "  edgeprof report stages.csv tegrastats.log\n"
+    "\n"
+    "Each command has its own --help. --version prints the version.\n";
+
+#ifndef __linux__
+int record_command(int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    say("this build cannot run and record a program: that needs Linux");
+    return EXIT_BAD_INPUT;
+}
+#endif
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {{"record", record_command}, {"report", report_command}};
+
+static void out_of_memory(void)
+{
+    fputs("edgeprof: out of memory. Give fewer or shorter files, or use a larger machine\n", stderr);
+    _Exit(EXIT_BAD_INPUT);
+}
+
+int main(int argc, char **argv)
+{
+    on_out_of_memory(out_of_memory);
+    if (argc < 2) {
+        fputs(usage, stderr);
+        return EXIT_BAD_INPUT;
+    }
+    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+        if (wants_help && argc > 2 && strcmp(argv[2], commands[i].name) == 0)
+            return commands[i].run(2, (char *[]){argv[2], "--help", NULL});
+    }
+    if (wants_help || strcmp(argv[1], "--version") == 0) {
+        fputs(wants_help ? usage : "edgeprof " EDGEPROF_VERSION "\n", stdout);
+        return finish_output();
+    }
+    say("there is no command \"%s\". See edgeprof --help", argv[1]);
+    return EXIT_BAD_INPUT;
+}

@@ -1,0 +1,89 @@
+/* Captures are read in two passes. The first checks the packets, takes in the notes, which apply
+ * to a whole boot, and lists each stream's packets. The second replays all streams in time order. */
+#ifndef EDGEPROF_READ_NATIVE_CAPTURES_H
+#define EDGEPROF_READ_NATIVE_CAPTURES_H
+
+#include "format/file_header.h"
+#include "host/read/native/clock_map.h"
+#include "host/read/source.h"
+#include "host/trace/frame_builder.h"
+
+struct site {
+    uint64_t kind; /* 0 if its name never arrived */
+    const char *name, *model;
+    uint64_t layer_index;
+    /* Found at its first event. */
+    union {
+        const struct zone_name *zone_name;
+        struct building_pipeline *pipeline;
+        struct queue *queue;
+        struct value_series *values;
+    };
+    struct zone *last_zone;
+    struct stage_site stage;
+};
+
+struct packet_place {
+    uint64_t offset;
+    uint64_t first_event;
+    uint32_t size;
+    bool recovered; /* the offset is then in the capture's recovered packets */
+};
+
+struct stream {
+    struct boot *boot;
+    VEC(struct packet_place) packets;
+    uint64_t first_ticks;
+    uint64_t dropped;
+    uint64_t last_sequence;
+};
+
+struct boot {
+    struct capture *capture;
+    uint64_t id;
+    VEC(struct site) sites; /* by id */
+    VEC(struct stream *) streams;
+    struct clock_map clock; /* if it has one of its own */
+    uint64_t clock_boot;    /* else the boot whose clock it reads */
+    const char *process;
+    uint64_t pid, event_cost_ps, collector_cpu_ns;
+    uint64_t dropped;
+    uint64_t next_sequence;
+    uint64_t resumed_at; /* the sequence number after the last missing packet, or 0 */
+    bool ended;
+};
+
+struct capture {
+    struct source source;
+    struct input *input;
+    bool has_header;
+    struct file_header header;
+    VEC(struct boot *) boots;
+    struct map boots_by_id, streams_by_id;
+    VEC(uint8_t) recovered;
+    bool held_pool;
+    uint64_t missing_packets;
+    uint64_t bad_stretches, bad_bytes, first_bad_offset; /* between packets */
+    uint64_t tail_bytes;                                 /* after the last packet */
+    bool tail_is_zeros;
+};
+
+struct captures {
+    VEC(struct capture *) files;
+};
+
+/* index.c: the first pass. */
+bool capture_index(struct capture *capture, struct trace *trace, struct problem *problem);
+struct boot *capture_boot(struct capture *capture, uint64_t id);
+void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet, struct packet_place place);
+/* notes.c */
+void boot_take_notes(struct boot *boot, struct trace *trace, struct fields records);
+/* recover.c: turns what a pool holds into packets. False if the header's pool is not there. */
+bool capture_recover_pool(struct capture *capture);
+void capture_add_recovered(struct capture *capture, struct trace *trace);
+/* replay.c: the second pass. */
+bool captures_replay(struct captures *captures, struct trace *trace, struct problem *problem);
+
+void captures_free(struct captures *captures);
+
+#endif

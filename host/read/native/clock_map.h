@@ -1,0 +1,49 @@
+/* Turns a recorder's ticks into nanoseconds: between anchors where it has them, so that the result
+ * is CLOCK_MONOTONIC, and else by its stated rate. The wall clock plays no part. */
+#ifndef EDGEPROF_READ_NATIVE_CLOCK_MAP_H
+#define EDGEPROF_READ_NATIVE_CLOCK_MAP_H
+
+#include "host/base/memory.h"
+#include "host/base/units.h"
+
+struct anchor {
+    uint64_t ticks;
+    int64_t ns, to_utc_ns;
+};
+
+struct clock_map {
+    bool described;
+    uint64_t hz;      /* 0 if unknown */
+    uint64_t machine; /* equal for recorders that share one CLOCK_MONOTONIC; 0 if none does */
+    VEC(struct anchor) anchors;
+    double ns_per_tick; /* the typical rate; 0 if there is no way to tell */
+};
+
+/* A stretch of ticks, `length` from `from`, over which the map is one straight line. */
+struct clock_segment {
+    uint64_t from, length;
+    int64_t ns;
+    double ns_per_tick;
+    bool broken; /* the two clocks part ways in it, as across a suspend */
+};
+
+static inline bool clock_map_is_described(const struct clock_map *map)
+{
+    return map->described || map->anchors.count;
+}
+
+/* Returns false if the counter went backwards; the anchors from there on are then left out. */
+bool clock_map_prepare(struct clock_map *map);
+struct clock_segment clock_map_segment(const struct clock_map *map, uint64_t ticks);
+
+static inline bool segment_holds(const struct clock_segment *segment, uint64_t ticks)
+{
+    return ticks - segment->from < segment->length;
+}
+
+static inline int64_t segment_ns(const struct clock_segment *segment, uint64_t ticks)
+{
+    return segment->ns + (int64_t)((double)(int64_t)(ticks - segment->from) * segment->ns_per_tick + 0.5);
+}
+
+#endif

@@ -1,0 +1,211 @@
+#include "host/read/native/cursor.h"
+
+#include <edgeprof/eprof.h>
+#include <math.h>
+#include <string.h>
+
+#include "host/base/work.h"
+
+static int by_first_event(const void *left, const void *right)
+{
+    const struct packet_place *a = left, *b = right;
+    return a->first_event != b->first_event ? (a->first_event > b->first_event) - (a->first_event < b->first_event) : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock, struct clock_domain *domain)
+{
+    const struct boot *boot = stream->boot;
+    qsort(stream->packets.items, stream->packets.count, sizeof *stream->packets.items, by_first_event);
+    *cursor = (struct cursor){.stream = stream, .clock = clock, .stop = AT_START, .thread.place.domain = domain};
+    cursor->time = clock_map_segment(clock, stream->first_ticks).ns;
+    cursor->track = (struct track){.process = boot->process, .pid = boot->pid, .event_cost_ns = boot->event_cost_ps ? (double)boot->event_cost_ps / 1000 : NAN};
+}
+
+static void stop_at_gap(struct cursor *cursor, int64_t end)
+{
+    cursor->stop = AT_GAP;
+    cursor->gap_end = MAX_OF(end, cursor->time);
+}
+
+static bool load_packet(struct cursor *cursor, const struct packet_place *place, struct packet *packet)
+{
+    struct capture *capture = cursor->stream->boot->capture;
+    if (place->recovered)
+        return eprof_packet_parse(capture->recovered.items + place->offset, place->size, packet) == PACKET_WHOLE;
+    if (!cursor->packet)
+        cursor->packet = reallocate(NULL, WIRE_MAX_PACKET, 1);
+    size_t size = source_read(&capture->source, place->offset, cursor->packet, place->size);
+    /* A file that is closed or replaced meanwhile can hold another packet there. */
+    return eprof_packet_parse(cursor->packet, size, packet) == PACKET_WHOLE && packet->version == WIRE_VERSION && packet->header.first_event == place->first_event &&
+           packet->header.boot == cursor->stream->boot->id;
+}
+
+/* Returns true if the cursor has stopped, at a gap or at the end. */
+static bool open_next_packet(struct cursor *cursor, struct replay *replay)
+{
+    struct packet packet;
+    const struct stream *stream = cursor->stream;
+    do {
+        if (cursor->next_packet == stream->packets.count) {
+            cursor->stop = AT_END;
+            return true;
+        }
+        if (++replay->packets_done % 1024 == 0)
+            progress("reading", stream->boot->capture->source.path, (double)replay->packets_done / (double)replay->packet_count);
+    } while (!load_packet(cursor, &stream->packets.items[cursor->next_packet++], &packet));
+
+    const struct packet_header *header = &packet.header;
+    uint64_t missing = header->first_event > cursor->next_event ? header->first_event - cursor->next_event : 0;
+    bool attached_late = cursor->next_packet == 1 && !stream->boot->capture->has_header && !stream->boot->capture->bad_stretches;
+    bool gap = missing || header->dropped > cursor->dropped;
+    replay->missing_events += attached_late ? 0 : missing;
+    cursor->repeats = cursor->next_event - MIN_OF(cursor->next_event, header->first_event);
+    cursor->next_event += missing;
+    cursor->dropped = MAX_OF(cursor->dropped, header->dropped);
+    cursor->records = packet.records;
+    cursor->ticks = header->ticks;
+    if (gap)
+        stop_at_gap(cursor, clock_map_segment(cursor->clock, header->ticks).ns);
+    return gap;
+}
+
+static void take_note(struct cursor *cursor, struct trace *trace, struct record *record)
+{
+    uint64_t thread_id = fields_number(&record->note);
+    struct fields name = fields_bytes(&record->note);
+    if (record->operand == WIRE_NOTE_THREAD && name.at && !cursor->track.thread) {
+        cursor->track.thread_id = thread_id;
+        cursor->track.thread = intern(&trace->names, (const char *)name.at, (size_t)(name.end - name.at));
+    }
+}
+
+static void add_value(struct cursor *cursor, struct replay *replay, struct site *site, uint64_t zigzagged)
+{
+    const struct place *place = &cursor->thread.place;
+    if (!site->values || site->values->when.pipeline != place->pipeline)
+        site->values = zone_builder_values(&replay->zones, site->name, place);
+    int64_t value = unzigzag(zigzagged);
+    /* The two lowest values mark holes. As doubles they equal the third anyway. */
+    column_add(&site->values->values, MAX_OF(value, UNKNOWN + 1));
+    occurrences_add(&site->values->when, cursor->time, place->row);
+}
+
+/* Returns true if the cursor stops at this event. */
+static inline bool take_mark(struct cursor *cursor, struct replay *replay, const struct record *record)
+{
+    const struct boot *boot = cursor->stream->boot;
+    struct site *site = record->operand < boot->sites.count ? &boot->sites.items[record->operand] : NULL;
+    uint64_t kind = site ? site->kind : 0;
+    if (kind == EPROF_KIND_ZONE || kind == EPROF_KIND_LAYER) {
+        if (!site->zone_name)
+            site->zone_name = zone_builder_name(&replay->zones, site->name, site->model, site->layer_index);
+        zone_begin(&replay->zones, &cursor->zones, site->zone_name, &site->last_zone, &cursor->thread.place, cursor->time);
+    } else if (kind == EPROF_KIND_VALUE) {
+        add_value(cursor, replay, site, record->args[0]);
+    } else if (kind > EPROF_KIND_VALUE) {
+        replay->foreign_events++;
+    } else if (!kind) {
+        replay->nameless_events++;
+        stop_at_gap(cursor, cursor->time);
+        return true;
+    } else {
+        cursor->stop = AT_EVENT;
+        cursor->site = site;
+        memcpy(cursor->args, record->args, sizeof cursor->args);
+        return true;
+    }
+    return false;
+}
+
+static bool run_through_packet(struct cursor *cursor, struct replay *replay)
+{
+    struct fields records = cursor->records;
+    bool stopped = false;
+    for (struct record record; !stopped && record_next(&records, &record);) {
+        if (record.form == WIRE_NOTE) {
+            take_note(cursor, replay->trace, &record);
+            continue;
+        }
+        cursor->ticks += record.delta;
+        if (cursor->repeats) {
+            cursor->repeats--;
+            continue;
+        }
+        cursor->next_event++;
+        cursor->track.events++;
+        if (!segment_holds(&cursor->segment, cursor->ticks))
+            cursor->segment = clock_map_segment(cursor->clock, cursor->ticks);
+        int64_t time = segment_ns(&cursor->segment, cursor->ticks);
+        /* A counter that restarted gives times that run backwards. */
+        if (cursor->segment.broken || time < cursor->time - NS_PER_MS) {
+            replay->unclocked_events++;
+            stop_at_gap(cursor, time);
+            stopped = true;
+            break;
+        }
+        cursor->time = MAX_OF(cursor->time, time);
+        if (record.form != WIRE_CLOSE)
+            stopped = take_mark(cursor, replay, &record);
+        else if (!zone_end(&cursor->zones, cursor->time))
+            replay->stray_ends += !cursor->had_gap;
+    }
+    cursor->records = records;
+    return stopped;
+}
+
+static void apply_event(struct cursor *cursor, struct frame_builder *frames)
+{
+    struct site *site = cursor->site;
+    struct frame_thread *thread = &cursor->thread;
+    bool stamped = site->kind == EPROF_KIND_FRAME_AT;
+    struct frame_event event = {cursor->time, cursor->args[0], !stamped && cursor->args[1]};
+    if (site->kind == EPROF_KIND_STAGE || site->kind == EPROF_KIND_STAGE_END) {
+        frames_stage(frames, thread, site->kind == EPROF_KIND_STAGE ? &site->stage : NULL, event.time);
+    } else if (site->kind == EPROF_KIND_FRAME_END) {
+        frames_end(frames, thread, event.time);
+    } else if (site->kind == EPROF_KIND_FRAME || stamped) {
+        if (!site->pipeline)
+            site->pipeline = frame_builder_pipeline(frames, site->name);
+        frames_begin(frames, thread, site->pipeline, event, stamped ? (int64_t)cursor->args[1] : event.time);
+    } else {
+        if (!site->queue)
+            site->queue = frame_builder_queue(frames, site->name);
+        (site->kind == EPROF_KIND_ENQUEUE ? frames_enqueue : frames_dequeue)(frames, thread, site->queue, event);
+    }
+}
+
+static void apply_gap(struct cursor *cursor, struct replay *replay, int64_t end)
+{
+    replay->trace->cut_spans += cursor->zones.count;
+    cursor->zones.count = 0;
+    cursor->had_gap = true;
+    frames_gap(&replay->frames, &cursor->thread, (struct interval){cursor->time, end});
+}
+
+static void finish(struct cursor *cursor, struct replay *replay)
+{
+    if (cursor->may_end_early)
+        apply_gap(cursor, replay, MAX_TIME_NS);
+    struct clock_domain *domain = cursor->thread.place.domain;
+    domain->last = MAX_OF(domain->last, cursor->time);
+    replay->zones.left_open += cursor->zones.count;
+    frames_thread_done(&cursor->thread);
+    VEC_ADD(replay->trace->tracks) = cursor->track;
+    free(cursor->zones.items);
+    free(cursor->packet);
+}
+
+bool cursor_step(struct cursor *cursor, struct replay *replay)
+{
+    if (cursor->stop == AT_EVENT) {
+        apply_event(cursor, &replay->frames);
+    } else if (cursor->stop == AT_GAP) {
+        apply_gap(cursor, replay, cursor->gap_end);
+    } else if (cursor->stop == AT_END) {
+        finish(cursor, replay);
+        return false;
+    }
+    while (!run_through_packet(cursor, replay) && !open_next_packet(cursor, replay))
+        continue;
+    return true;
+}

@@ -1,0 +1,44 @@
+/* Walks one stream. Zones and values concern only their own thread, so they are built on the way;
+ * the cursor stops at each event that must be taken in time order with other streams'. */
+#ifndef EDGEPROF_READ_NATIVE_CURSOR_H
+#define EDGEPROF_READ_NATIVE_CURSOR_H
+
+#include "host/read/native/captures.h"
+
+struct replay {
+    struct trace *trace;
+    struct zone_builder zones;
+    struct frame_builder frames;
+    uint64_t packets_done, packet_count;
+    uint64_t missing_events, nameless_events, unclocked_events, foreign_events, stray_ends;
+};
+
+struct cursor {
+    struct stream *stream;
+    const struct clock_map *clock;
+    bool may_end_early; /* events after its last one may have been lost */
+
+    /* Where it has stopped. */
+    enum { AT_START, AT_EVENT, AT_GAP, AT_END } stop;
+    int64_t time;
+    struct site *site;
+    uint64_t args[2];
+    int64_t gap_end;
+
+    uint8_t *packet;
+    struct fields records;
+    size_t next_packet;
+    uint64_t ticks, next_event, repeats, dropped;
+    struct clock_segment segment;
+    bool had_gap;
+
+    struct zone_stack zones;
+    struct frame_thread thread;
+    struct track track;
+};
+
+void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock, struct clock_domain *domain);
+/* Applies what it stopped at, and goes on to the next stop. Returns false once it is done. */
+bool cursor_step(struct cursor *cursor, struct replay *replay);
+
+#endif

@@ -1,0 +1,126 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "host/base/work.h"
+#include "host/read/native/captures.h"
+
+enum { WINDOW_BYTES = 256 * 1024 };
+
+struct boot *capture_boot(struct capture *capture, uint64_t id)
+{
+    struct boot *boot = map_get(&capture->boots_by_id, id, 0);
+    if (!boot) {
+        boot = VEC_ADD(capture->boots) = allocate(1, sizeof *boot);
+        boot->capture = capture;
+        boot->id = boot->clock_boot = id;
+        map_put(&capture->boots_by_id, id, 0, boot);
+    }
+    return boot;
+}
+
+/* A file with a header began with its boots. A stream without one may have been joined late. */
+static void follow_sequence(struct boot *boot, uint64_t sequence)
+{
+    if (sequence > boot->next_sequence && (boot->next_sequence || boot->capture->has_header)) {
+        boot->capture->missing_packets += sequence - boot->next_sequence;
+        boot->resumed_at = sequence;
+    }
+    boot->next_sequence = MAX_OF(boot->next_sequence, sequence + 1);
+}
+
+void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet, struct packet_place place)
+{
+    const struct packet_header *header = &packet->header;
+    struct boot *boot = capture_boot(capture, header->boot);
+    if (!place.recovered)
+        follow_sequence(boot, header->sequence);
+    if (header->stream == WIRE_NOTE_STREAM) {
+        boot_take_notes(boot, trace, packet->records);
+        return;
+    }
+    struct stream *stream = map_get(&capture->streams_by_id, header->boot, header->stream);
+    if (!stream) {
+        stream = VEC_ADD(boot->streams) = allocate(1, sizeof *stream);
+        *stream = (struct stream){.boot = boot, .first_ticks = header->ticks};
+        map_put(&capture->streams_by_id, header->boot, header->stream, stream);
+    }
+    stream->first_ticks = MIN_OF(stream->first_ticks, header->ticks);
+    stream->dropped = MAX_OF(stream->dropped, header->dropped);
+    stream->last_sequence = MAX_OF(stream->last_sequence, header->sequence);
+    place.first_event = header->first_event;
+    place.size = (uint32_t)packet->size;
+    VEC_ADD(stream->packets) = place;
+}
+
+struct scanner {
+    struct capture *capture;
+    struct trace *trace;
+    struct problem *problem;
+    uint8_t *window;
+    uint64_t skipped, skipped_nonzero, skipped_from; /* since the last packet */
+};
+
+static bool take_packet(struct scanner *scanner, const struct packet *packet, uint64_t offset)
+{
+    struct capture *capture = scanner->capture;
+    if (packet->version != WIRE_VERSION)
+        return fail(scanner->problem, "%s: byte %" PRIu64 ": the format is version %u, and this edgeprof reads version %d. Use a newer edgeprof", capture->source.path, offset, packet->version, WIRE_VERSION);
+    /* Zeros between packets are padding. */
+    if (scanner->skipped_nonzero) {
+        if (capture->bad_stretches++ == 0)
+            capture->first_bad_offset = scanner->skipped_from;
+        capture->bad_bytes += scanner->skipped;
+    }
+    scanner->skipped = scanner->skipped_nonzero = 0;
+    if (offset || !capture->has_header)
+        capture_add_packet(capture, scanner->trace, packet, (struct packet_place){.offset = offset});
+    return true;
+}
+
+static bool scan_range(struct scanner *scanner, uint64_t offset, uint64_t end)
+{
+    struct source *source = &scanner->capture->source;
+    while (offset < end) {
+        size_t size = source_read(source, offset, scanner->window, (size_t)MIN_OF(WINDOW_BYTES, end - offset)), at = 0;
+        bool is_last = size < WINDOW_BYTES;
+        while (at < size) {
+            struct packet packet;
+            enum packet_status status = scanner->window[at] == WIRE_SYNC_0 ? eprof_packet_parse(scanner->window + at, size - at, &packet) : PACKET_MALFORMED;
+            if (status == PACKET_INCOMPLETE && !is_last)
+                break;
+            if (status == PACKET_WHOLE) {
+                if (!take_packet(scanner, &packet, offset + at))
+                    return false;
+                at += packet.size;
+                continue;
+            }
+            if (scanner->skipped++ == 0)
+                scanner->skipped_from = offset + at;
+            scanner->skipped_nonzero += scanner->window[at++] != 0;
+        }
+        offset = is_last ? end : offset + at;
+        progress("checking", source->path, (double)offset / (double)source->size);
+    }
+    return true;
+}
+
+bool capture_index(struct capture *capture, struct trace *trace, struct problem *problem)
+{
+    /* The pool is read first: if the program still runs, what leaves it reaches the file's end. */
+    capture->held_pool = capture->header.pool_bytes && capture_recover_pool(capture);
+    source_update_size(&capture->source);
+    struct scanner scanner = {capture, trace, problem, allocate(WINDOW_BYTES, 1), 0, 0, 0};
+    uint64_t after_pool = 0;
+    bool done = true;
+    if (capture->held_pool) {
+        done = scan_range(&scanner, 0, capture->header.pool_offset);
+        scanner.skipped = scanner.skipped_nonzero ? scanner.skipped : 0;
+        after_pool = capture->header.pool_offset + capture->header.pool_bytes;
+    }
+    done = done && scan_range(&scanner, after_pool, capture->source.size);
+    capture->tail_bytes = scanner.skipped;
+    capture->tail_is_zeros = !scanner.skipped_nonzero;
+    free(scanner.window);
+    capture_add_recovered(capture, trace);
+    return done;
+}

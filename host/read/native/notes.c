@@ -1,0 +1,91 @@
+/* Takes in a boot's notes. They repeat, so taking one twice changes nothing. Unknown types, and
+ * fields after the known ones, are skipped. */
+#include <edgeprof/eprof.h>
+
+#include "host/read/native/captures.h"
+
+static const char *take_text(struct fields *fields, struct trace *trace)
+{
+    struct fields text = fields_bytes(fields);
+    return text.at ? intern(&trace->names, (const char *)text.at, (size_t)(text.end - text.at)) : NULL;
+}
+
+static void take_site(struct boot *boot, struct trace *trace, struct fields *fields)
+{
+    struct site site = {0};
+    uint64_t id = fields_number(fields);
+    site.kind = fields_number(fields);
+    site.name = site.stage.name = take_text(fields, trace);
+    if (site.kind == EPROF_KIND_LAYER) {
+        site.layer_index = fields_number(fields);
+        site.model = take_text(fields, trace);
+    }
+    if (!fields->at || id > WIRE_MAX_SITE)
+        return;
+    while (boot->sites.count <= id)
+        VEC_ADD(boot->sites) = (struct site){0};
+    boot->sites.items[id] = site;
+}
+
+static void take_clock(struct boot *boot, struct fields *fields)
+{
+    boot->clock.described = true;
+    boot->clock.hz = fields_number(fields);
+    boot->clock.machine = fields_number(fields);
+}
+
+static void take_anchor(struct boot *boot, struct fields *fields)
+{
+    struct anchor anchor = {.ticks = fields_number(fields)};
+    uint64_t monotonic = fields_number(fields);
+    int64_t wall = unzigzag(fields_number(fields));
+    if (!fields->at || monotonic >= MAX_TIME_NS)
+        return;
+    anchor.ns = (int64_t)monotonic;
+    anchor.to_utc_ns = time_add(wall, -anchor.ns);
+    VEC_ADD(boot->clock.anchors) = anchor;
+}
+
+static void take_process(struct boot *boot, struct trace *trace, struct fields *fields)
+{
+    boot->pid = fields_number(fields);
+    boot->clock_boot = fields_number(fields);
+    boot->process = take_text(fields, trace);
+    const char *build_id = take_text(fields, trace);
+    if (build_id && *build_id)
+        input_add_pair(boot->capture->input, false, (struct pair){trace_name(trace, "build_id"), build_id});
+}
+
+static void take_pair(struct boot *boot, struct trace *trace, struct fields *fields, bool is_label)
+{
+    struct pair pair = {.key = take_text(fields, trace)};
+    pair.value = take_text(fields, trace);
+    if (fields->at)
+        input_add_pair(boot->capture->input, is_label, pair);
+}
+
+static void raise_to(uint64_t *total, struct fields *fields)
+{
+    uint64_t value = fields_number(fields);
+    *total = MAX_OF(*total, value);
+}
+
+void boot_take_notes(struct boot *boot, struct trace *trace, struct fields records)
+{
+    for (struct record record; record_next(&records, &record);) {
+        struct fields *fields = &record.note;
+        switch (record.form == WIRE_NOTE ? record.operand : 0) {
+        case WIRE_NOTE_SITE: take_site(boot, trace, fields); break;
+        case WIRE_NOTE_CLOCK: take_clock(boot, fields); break;
+        case WIRE_NOTE_ANCHOR: take_anchor(boot, fields); break;
+        case WIRE_NOTE_PROCESS: take_process(boot, trace, fields); break;
+        case WIRE_NOTE_INFO: take_pair(boot, trace, fields, false); break;
+        case WIRE_NOTE_LABEL: take_pair(boot, trace, fields, true); break;
+        case WIRE_NOTE_LOSS: raise_to(&boot->dropped, fields); break;
+        case WIRE_NOTE_COST: raise_to(&boot->event_cost_ps, fields); break;
+        case WIRE_NOTE_COLLECTOR: raise_to(&boot->collector_cpu_ns, fields); break;
+        case WIRE_NOTE_END: boot->ended = true; break;
+        default: break;
+        }
+    }
+}

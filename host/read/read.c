@@ -1,0 +1,127 @@
+#include "host/read/read.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "host/read/native/captures.h"
+#include "host/read/reader.h"
+#include "host/read/text/encoding.h"
+
+/* In the order they are tried: binary formats first, and the least particular last. */
+static const struct reader *const readers[] = {&capture_reader, &tegrastats_reader, &table_reader};
+
+enum { HEAD_BYTES = 256 * 1024 };
+
+static bool refuse(struct reading_job *job, const char *cause)
+{
+    char *known = NULL;
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        text_list_add(&known, readers[i]->description);
+    problem_set(job->problem, "%s: %s. edgeprof reads: %s", job->source->path, cause, known);
+    free(known);
+    return false;
+}
+
+static const struct reader *find_reader(struct span head, bool is_text)
+{
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        if (readers[i]->is_text == is_text && readers[i]->recognises(head))
+            return readers[i];
+    return NULL;
+}
+
+static bool read_source(struct reading_job *job, struct text_block *head)
+{
+    struct source *source = job->source;
+    text_block_load(head, source, 0, HEAD_BYTES);
+    const struct reader *reader = find_reader(head->text, false);
+    if (!reader) {
+        if (!decode_text(source, head->text, &job->trace->warnings, job->problem))
+            return false;
+        if (source->begin >= source->size)
+            return refuse(job, "the file is empty");
+        uint64_t end = text_block_end(source, source->begin, HEAD_BYTES, false);
+        text_block_load(head, source, source->begin, end ? (size_t)(end - source->begin) : 0);
+        reader = looks_binary(head->text) ? NULL : find_reader(head->text, true);
+    }
+    job->head = head->text;
+    return reader ? reader->read(job) : refuse(job, "the file is of no known kind");
+}
+
+static bool read_file(struct reading_job *job, const char *path)
+{
+    struct source source;
+    struct text_block head = {0};
+    job->source = &source;
+    bool done = source_open(&source, path, &job->trace->warnings, job->problem);
+    source.path = trace_name(job->trace, source.path);
+    done = done && read_source(job, &head);
+    if (source.error) {
+        free(job->problem->text);
+        job->problem->text = NULL;
+        done = fail(job->problem, "%s: cannot read it: %s", source.path, strerror(source.error));
+    }
+    text_block_free(&head);
+    source_close(&source);
+    job->source = NULL;
+    return done;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+    size_t size = strlen(text), ending_size = strlen(ending);
+    return size >= ending_size && strcmp(text + size - ending_size, ending) == 0;
+}
+
+/* A process that was killed before its first write leaves an empty file, which must not keep the
+ * other processes' files from being read. */
+static void add_capture_path(struct reading_job *job, struct texts *paths, const char *folder, const char *name)
+{
+    struct stat status;
+    texts_add(paths, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+    if (stat(VEC_LAST(*paths), &status) == 0 && status.st_size == 0) {
+        texts_add(&job->trace->warnings, "%s is empty, and is left out", VEC_LAST(*paths));
+        free(paths->items[--paths->count]);
+    }
+}
+
+static bool read_folder(struct reading_job *job, const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail(job->problem, "%s: cannot list it: %s. Check its permissions", path, strerror(errno));
+    struct texts paths = {0};
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if (ends_with(entry->d_name, ".eprof") || ends_with(entry->d_name, ".eprof.gz"))
+            add_capture_path(job, &paths, path, entry->d_name);
+    closedir(folder);
+    bool done = paths.count || fail(job->problem, "%s: the folder holds no .eprof file. Name other kinds of file one by one", path);
+    if (done)
+        qsort(paths.items, paths.count, sizeof *paths.items, by_name);
+    for (size_t i = 0; done && i < paths.count; i++)
+        done = read_file(job, paths.items[i]);
+    texts_free(&paths);
+    return done;
+}
+
+bool read_inputs(struct trace *trace, char *const *paths, size_t count, const struct read_options *options, struct problem *problem)
+{
+    struct captures captures = {0};
+    struct reading_job job = {.trace = trace, .options = options, .problem = problem, .captures = &captures};
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
+        struct stat status;
+        bool is_folder = stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode);
+        done = is_folder ? read_folder(&job, paths[i]) : read_file(&job, paths[i]);
+    }
+    done = done && captures_replay(&captures, trace, problem);
+    captures_free(&captures);
+    return done;
+}

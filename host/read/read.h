@@ -1,0 +1,19 @@
+/* Reads any mix of files and folders into one trace, telling formats apart by content. */
+#ifndef EDGEPROF_READ_READ_H
+#define EDGEPROF_READ_READ_H
+
+#include "host/trace/trace.h"
+
+enum { NO_UNIT = -1 };
+enum date_order { DATES_UNKNOWN, DATES_MONTH_FIRST, DATES_DAY_FIRST };
+
+struct read_options {
+    int unit;            /* of a table's columns that name none, as a power of ten of ns */
+    char decimal;        /* '.', ',', or 0 to tell from the file */
+    enum date_order dates;
+    const char *stages;  /* a table's stage columns, separated by commas; NULL to tell */
+};
+
+bool read_inputs(struct trace *trace, char *const *paths, size_t count, const struct read_options *options, struct problem *problem);
+
+#endif

@@ -1,0 +1,19 @@
+/* Takes a column's heading apart: its name, its unit, and what its words suggest. */
+#ifndef EDGEPROF_READ_TABLE_HEADING_H
+#define EDGEPROF_READ_TABLE_HEADING_H
+
+#include "host/read/text/number.h"
+
+struct heading {
+    struct span name;
+    int unit;           /* a time unit, or NO_UNIT */
+    bool other_quantity; /* watts, degrees, megabytes */
+    bool says_duration;  /* "updateTime", "infer_latency" */
+    bool says_moment;    /* "timestamp", "start_time" */
+    bool is_plain_time;  /* "time" or "t", which could be either */
+    bool says_index, says_count, says_total;
+};
+
+struct heading read_heading(const char *text);
+
+#endif

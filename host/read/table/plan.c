@@ -1,0 +1,260 @@
+#include "host/read/table/plan.h"
+
+#include <math.h>
+
+#include "host/read/table/heading.h"
+
+enum { UNIT_MS = 6, UNIT_S = 9 };
+
+struct planner {
+    struct table_plan *plan;
+    struct reading_job *job;
+    const struct column_sample *samples;
+    struct heading *headings;
+};
+
+static bool is_numeric(const struct column_sample *sample)
+{
+    return sample->numbers >= sample->texts && !sample->stamps;
+}
+
+static bool is_marked(const struct planner *planner, size_t i)
+{
+    return planner->headings[i].unit != NO_UNIT || planner->headings[i].says_duration || planner->samples[i].cell_unit != NO_UNIT;
+}
+
+static bool is_chosen(const char *list, const struct planned_column *column, const char *heading)
+{
+    for (const char *end;; list = end + 1) {
+        end = list + strcspn(list, ",");
+        struct span name = span_trim((struct span){list, end});
+        if (span_equals(name, span_of(column->name)) || span_equals(name, span_of(heading)))
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+/* A column that only rises, from a billion or more, is a clock whatever it is called. */
+static bool holds_moments(const struct planner *planner, size_t i)
+{
+    const struct column_sample *sample = &planner->samples[i];
+    if (sample->stamps > sample->texts + sample->numbers)
+        return true;
+    return sample->numbers && is_numeric(sample) && (planner->headings[i].says_moment || (sample->rises && sample->numbers > 5 && sample->first >= 1e9 && sample->typical_step < sample->first / 1000 && !planner->headings[i].says_index));
+}
+
+static enum role first_role(const struct planner *planner, size_t i)
+{
+    const struct heading *heading = &planner->headings[i];
+    const struct column_sample *sample = &planner->samples[i];
+    const char *chosen = planner->job->options->stages;
+    if (chosen && is_chosen(chosen, &planner->plan->columns[i], sample->heading))
+        return ROLE_STAGE;
+    if (holds_moments(planner, i))
+        return ROLE_START;
+    if (!is_numeric(sample) || heading->other_quantity || (!sample->numbers && !span_size(heading->name)))
+        return ROLE_NONE;
+    if (heading->says_total)
+        return ROLE_TOTAL;
+    bool is_whole = !sample->has_fractions && !is_marked(planner, i);
+    if (is_whole && heading->says_index)
+        return ROLE_ID;
+    if (heading->is_plain_time && (sample->rises || sample->numbers == 1))
+        return ROLE_START;
+    return chosen || (is_whole && heading->says_count) ? ROLE_NONE : ROLE_STAGE;
+}
+
+static size_t count_role(const struct table_plan *plan, enum role role)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->width; i++)
+        count += plan->columns[i].role == role;
+    return count;
+}
+
+/* Of several columns with one role, the first keeps it. */
+static size_t keep_first(struct table_plan *plan, enum role role)
+{
+    size_t first = plan->width;
+    for (size_t i = plan->width; i-- > 0;) {
+        if (plan->columns[i].role == role) {
+            if (first < plan->width)
+                plan->columns[first].role = ROLE_NONE;
+            first = i;
+        }
+    }
+    return first;
+}
+
+/* Where several columns are marked as times, or one is and has fractions, unmarked whole numbers
+ * are counts. */
+static void leave_out_counts(struct planner *planner)
+{
+    struct table_plan *plan = planner->plan;
+    size_t evidence = 0;
+    for (size_t i = 0; i < plan->width; i++)
+        if (plan->columns[i].role >= ROLE_STAGE && is_marked(planner, i))
+            evidence += 1 + planner->samples[i].has_fractions;
+    for (size_t i = 0; evidence >= 2 && !planner->job->options->stages && i < plan->width; i++)
+        if (plan->columns[i].role == ROLE_STAGE && !is_marked(planner, i) && !planner->samples[i].has_fractions)
+            plan->columns[i].role = ROLE_NONE;
+}
+
+static void assign_roles(struct planner *planner)
+{
+    struct table_plan *plan = planner->plan;
+    for (size_t i = 0; i < plan->width; i++)
+        plan->columns[i].role = first_role(planner, i);
+    leave_out_counts(planner);
+    /* In "frame,time_ms" there is nothing else that could be the duration. */
+    for (size_t i = plan->width; i-- > 0 && !count_role(plan, ROLE_STAGE) && !count_role(plan, ROLE_TOTAL);) {
+        bool others_measure = false;
+        for (size_t other = 0; other < plan->width; other++)
+            others_measure |= planner->headings[other].other_quantity;
+        if (planner->headings[i].is_plain_time && !holds_moments(planner, i) && !others_measure)
+            plan->columns[i].role = ROLE_STAGE;
+    }
+    plan->id = keep_first(plan, ROLE_ID);
+    plan->start = keep_first(plan, ROLE_START);
+    plan->total = keep_first(plan, ROLE_TOTAL);
+}
+
+static bool is_openvins(const struct planner *planner)
+{
+    const struct table_plan *plan = planner->plan;
+    if (plan->start != 0 || plan->total == plan->width || planner->headings[0].unit != UNIT_S)
+        return false;
+    bool spelt_its_way = span_equals(span_of(planner->samples[0].heading), span_of("timestamp (sec)"));
+    return (spelt_its_way && plan->dialect.header_is_comment) || (plan->width > 3 && span_is_one_of(planner->headings[1].name, "tracking") && span_is_one_of(planner->headings[2].name, "propagation"));
+}
+
+/* Returns a typical frame's length in nanoseconds. */
+static double assign_duration_units(struct planner *planner)
+{
+    struct table_plan *plan = planner->plan;
+    int given = planner->job->options->unit, fallback = given != NO_UNIT ? given : is_openvins(planner) ? UNIT_S : UNIT_MS;
+    double longest = 0;
+    size_t unnamed = 0;
+    for (size_t i = 0; i < plan->width; i++) {
+        struct planned_column *column = &plan->columns[i];
+        if (column->role < ROLE_STAGE)
+            continue;
+        column->unit = column->unit == NO_UNIT ? planner->samples[i].cell_unit : column->unit;
+        unnamed += column->unit == NO_UNIT;
+        column->unit = column->unit == NO_UNIT ? fallback : column->unit;
+        longest = fmax(longest, planner->samples[i].typical * pow(10, column->unit));
+    }
+    struct texts *assumptions = &planner->job->trace->assumptions;
+    if (unnamed && given == NO_UNIT)
+        texts_add(assumptions, "%s: columns that name no unit are in %s; --unit changes that", plan->path, fallback == UNIT_S ? "seconds, as OpenVINS writes them" : "ms");
+    else if (!unnamed && given != NO_UNIT)
+        texts_add(assumptions, "%s: every column names its unit, so --unit changes nothing", plan->path);
+    return longest;
+}
+
+/* Units are a thousand apart, so the one that makes the step nearest to a frame's length is plain.
+ * A date since 2000 is plainer still, unless it makes the frames absurdly far apart. */
+static int guess_start_unit(const struct column_sample *sample, double frame_ns)
+{
+    int best = UNIT_S;
+    double least = INFINITY, expected = fmax(3 * frame_ns, 1e6);
+    for (int unit = UNIT_S; unit >= 0; unit -= 3) {
+        double first = sample->first * pow(10, unit), step = sample->typical_step * pow(10, unit);
+        bool is_date = first >= (double)CLOCK_IS_SET_NS && first < (double)MAX_TIME_NS;
+        if (is_date && step < 1000 * fmax(expected, 1e8))
+            return unit;
+        double distance = step > 0 && first < (double)MAX_TIME_NS ? fabs(log(step / expected)) : INFINITY;
+        if (distance < least) {
+            least = distance;
+            best = unit;
+        }
+    }
+    return best;
+}
+
+static void assign_start_unit(struct planner *planner, double frame_ns)
+{
+    struct table_plan *plan = planner->plan;
+    struct planned_column *column = &plan->columns[plan->start];
+    const struct column_sample *sample = &planner->samples[plan->start];
+    column->is_stamp = sample->stamps > sample->numbers;
+    column->unit = column->unit == NO_UNIT ? sample->cell_unit : column->unit;
+    if (column->is_stamp || column->unit != NO_UNIT)
+        return;
+    column->unit = guess_start_unit(sample, frame_ns);
+    texts_add(&planner->job->trace->assumptions, "%s: \"%s\" is each frame's start, in %s to judge by its values; a unit in its heading would settle that", plan->path, column->name, time_unit_name(column->unit));
+}
+
+static bool check_stages(struct planner *planner)
+{
+    const struct table_plan *plan = planner->plan;
+    const char *chosen = planner->job->options->stages;
+    char *left_out = NULL, *all = NULL;
+    size_t wanted = chosen != NULL;
+    for (const char *at = chosen; at && *at; at++)
+        wanted += *at == ',';
+    for (size_t i = 0; i < plan->width; i++) {
+        const char *heading = planner->samples[i].heading;
+        if (*heading)
+            text_list_add(&all, heading);
+        if (*heading && plan->columns[i].role == ROLE_NONE)
+            text_list_add(&left_out, heading);
+    }
+    struct problem *problem = planner->job->problem;
+    if (count_role(plan, ROLE_STAGE) < wanted)
+        problem_set(problem, "%s:%zu: not all of --stages %s are columns. The columns are: %s", plan->path, plan->dialect.header_line, chosen, all);
+    else if (!count_role(plan, ROLE_STAGE) && plan->total == plan->width)
+        problem_set(problem, "%s:%zu: none of its columns holds durations (%s). Name them with --stages, or give their headings a unit, as in infer_ms", plan->path, plan->dialect.header_line, all);
+    else if (left_out)
+        texts_add(&planner->job->trace->assumptions, "%s: left out as not durations (--stages overrides): %s", plan->path, left_out);
+    free(left_out);
+    free(all);
+    return !problem->text;
+}
+
+static void name_columns(struct planner *planner)
+{
+    struct table_plan *plan = planner->plan;
+    struct trace *trace = planner->job->trace;
+    struct map seen = {0};
+    for (size_t i = 0; i < plan->width; i++) {
+        struct heading *heading = &planner->headings[i];
+        *heading = read_heading(planner->samples[i].heading);
+        const char *name = intern(&trace->names, heading->name.at, span_size(heading->name));
+        if (map_get(&seen, (uintptr_t)name, 0)) {
+            char *numbered = text_format("%s (column %zu)", name, i + 1);
+            name = trace_name(trace, numbered);
+            free(numbered);
+        }
+        map_put(&seen, (uintptr_t)name, 0, heading);
+        plan->columns[i] = (struct planned_column){.name = name, .unit = heading->unit};
+    }
+    map_free(&seen);
+}
+
+bool table_plan_make(struct table_plan *plan, struct reading_job *job)
+{
+    *plan = (struct table_plan){.path = job->source->path, .dates = job->options->dates};
+    if (!dialect_detect(&plan->dialect, plan->path, job->head, job->options->decimal, job->problem))
+        return false;
+    if (plan->dialect.decimal_is_guess)
+        texts_add(&job->trace->assumptions, "%s: the decimal mark is '%c'; --decimal changes that", plan->path, plan->dialect.decimal);
+    plan->width = plan->dialect.columns.count;
+    plan->columns = allocate(plan->width, sizeof *plan->columns);
+    struct planner planner = {plan, job, plan->dialect.columns.items, allocate(plan->width, sizeof *planner.headings)};
+    name_columns(&planner);
+    assign_roles(&planner);
+    double frame_ns = assign_duration_units(&planner);
+    if (plan->start < plan->width)
+        assign_start_unit(&planner, frame_ns);
+    bool done = check_stages(&planner);
+    free(planner.headings);
+    return done;
+}
+
+void table_plan_free(struct table_plan *plan)
+{
+    dialect_free(&plan->dialect);
+    free(plan->columns);
+}

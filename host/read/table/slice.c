@@ -1,0 +1,148 @@
+#include "host/read/table/slice.h"
+
+#include "host/read/text/column_sample.h"
+
+/* 52 days. Sums of a row's stages then stay in range, and anything longer is not a duration. */
+#define MAX_DURATION_NS (INT64_C(1) << 52)
+
+static void note(struct slice *slice, int kind)
+{
+    if (slice->oddities[kind].count++ == 0)
+        slice->oddities[kind].first_line = slice->lines;
+}
+
+static bool read_stamp(struct slice *slice, struct span cell, int64_t *value)
+{
+    struct stamp stamp;
+    if (!take_stamp(&cell, slice->plan->dates, &stamp) || cell.at != cell.end)
+        return false;
+    bool order_matters = slice->stamp.order_matters || stamp.order_matters;
+    if (!slice->stamp.resolution_ns || stamp.resolution_ns < slice->stamp.resolution_ns)
+        slice->stamp = stamp;
+    slice->stamp.order_matters = order_matters;
+    *value = stamp.ns;
+    return true;
+}
+
+/* Returns what is wrong with the cell, or NULL. */
+static const char *read_cell(struct slice *slice, const struct planned_column *column, struct span cell, int64_t *value)
+{
+    *value = span_size(cell) ? UNKNOWN : ABSENT;
+    if (!span_size(cell) || means_no_value(cell))
+        return NULL;
+    if (column->is_stamp)
+        return read_stamp(slice, cell, value) ? NULL : "is not a date and time like the column's first ones";
+    struct decimal number;
+    int unit = column->role == ROLE_ID ? 0 : column->unit;
+    bool is_number = parse_cell_number(cell, slice->plan->dialect.decimal, &number, &unit);
+    bool fits = is_number && decimal_scaled(&number, unit, value) && (column->role < ROLE_STAGE || llabs(*value) < MAX_DURATION_NS);
+    if (fits || column->role == ROLE_ID)
+        return NULL;
+    return is_number ? "is too large for a time. Check the column's unit, or choose the columns with --stages" : "is not a number. Correct it, or write nan for a time that is not known";
+}
+
+/* A cut inside the last number shows only where the column's numbers all have as many decimals. */
+static bool ends_short(const struct slice *slice)
+{
+    const struct table_plan *plan = slice->plan;
+    const struct column_sample *sample = &VEC_LAST(plan->dialect.columns);
+    struct decimal number;
+    int unit = NO_UNIT;
+    if (slice->cells.count != plan->width || plan->columns[plan->width - 1].role == ROLE_NONE)
+        return slice->cells.count < plan->width;
+    struct span cell = VEC_LAST(slice->cells);
+    if (!span_size(cell))
+        return true;
+    return sample->numbers > 2 && parse_cell_number(cell, plan->dialect.decimal, &number, &unit) && number.fraction_digits < sample->fraction_digits;
+}
+
+static char *check_width(const struct slice *slice)
+{
+    const struct table_plan *plan = slice->plan;
+    const struct cells *cells = &slice->cells;
+    bool fits = true;
+    for (size_t i = plan->width; i < cells->count; i++)
+        fits &= !span_size(cells->items[i]);
+    for (size_t i = cells->count; i < plan->width; i++)
+        fits &= !*plan->dialect.columns.items[i].heading;
+    return fits ? NULL : text_format("the row has %zu cells, and the header on line %zu has %zu. Complete the row or remove it, or start it with #", cells->count, plan->dialect.header_line, plan->width);
+}
+
+static char *read_cells(struct slice *slice)
+{
+    const struct table_plan *plan = slice->plan;
+    for (size_t i = 0; i < plan->width; i++) {
+        struct span cell = i < slice->cells.count ? slice->cells.items[i] : span_of("");
+        const char *fault = plan->columns[i].role ? read_cell(slice, &plan->columns[i], cell, slice_column(slice, i) + slice->rows) : NULL;
+        if (fault)
+            return text_format("\"%.*s\" in column \"%s\" %s", SPAN_ARGS(cell), plan->columns[i].name, fault);
+    }
+    return NULL;
+}
+
+static void keep_row(struct slice *slice)
+{
+    const struct table_plan *plan = slice->plan;
+    if (plan->start < plan->width && !is_known(slice_column(slice, plan->start)[slice->rows]))
+        note(slice, ODD_NO_START);
+    for (size_t i = 0; i < plan->width; i++) {
+        int64_t value = plan->columns[i].role >= ROLE_STAGE ? slice_column(slice, i)[slice->rows] : 0;
+        if (!is_known(value))
+            note(slice, value == ABSENT && i != plan->total ? ODD_EMPTY_CELL : ODD_UNKNOWN_CELL);
+    }
+    slice->rows++;
+}
+
+static void take_any_row(struct slice *slice, struct span *rest)
+{
+    struct cells *cells = &slice->cells;
+    take_record(rest, slice->plan->dialect.separator, cells);
+    slice->lines++;
+    if (is_summary_row(cells) && !cells->is_comment && (slice->plan->columns[0].role || !slice->plan->dialect.columns.items[0].texts || rest->at == rest->end)) {
+        note(slice, ODD_SUMMARY_ROW);
+    } else if (!cells->is_comment && !cells_hold_nothing(cells) && !dialect_is_header(&slice->plan->dialect, cells)) {
+        slice->error = check_width(slice);
+        if (!slice->error)
+            slice->error = read_cells(slice);
+        if (is_unended(cells->raw, *rest) && (slice->error || ends_short(slice))) {
+            free(slice->error);
+            slice->error = NULL;
+            note(slice, ODD_CUT_LINE);
+        } else if (!slice->error) {
+            keep_row(slice);
+        }
+    }
+    slice->lines += slice->error ? 0 : cells->lines - 1;
+}
+
+static void make_room(struct slice *slice)
+{
+    size_t stride = 2 * slice->stride + 1032, columns = slice->plan->width + 1;
+    int64_t *values = reallocate(NULL, stride * columns, sizeof *values);
+    for (size_t i = 0; slice->rows && i < columns; i++)
+        memcpy(values + i * stride, slice_column(slice, i), slice->rows * sizeof *values);
+    free(slice->values);
+    slice->values = values;
+    slice->stride = stride;
+}
+
+void slice_parse(struct slice *slice)
+{
+    slice->rows = slice->lines = 0;
+    memset(slice->oddities, 0, sizeof slice->oddities);
+    for (struct span rest = slice->block.text; rest.at < rest.end && !slice->error;) {
+        slice_take_plain_rows(slice, &rest);
+        if (slice->rows == slice->stride)
+            make_room(slice);
+        else if (rest.at < rest.end)
+            take_any_row(slice, &rest);
+    }
+}
+
+void slice_free(struct slice *slice)
+{
+    text_block_free(&slice->block);
+    cells_free(&slice->cells);
+    free(slice->values);
+    free(slice->error);
+}

@@ -1,0 +1,130 @@
+#include "host/read/text/number.h"
+
+#include <math.h>
+
+static void add_digit(struct decimal *number, char digit, bool in_fraction)
+{
+    bool has_room = number->digits < UINT64_C(1000000000000000000);
+    if (has_room)
+        number->digits = number->digits * 10 + (uint64_t)(digit - '0');
+    number->exponent += has_room ? -in_fraction : !in_fraction;
+    number->fraction_digits += in_fraction;
+}
+
+static size_t count_digits(struct span text)
+{
+    size_t count = 0;
+    while (count < span_size(text) && is_digit(text.at[count]))
+        count++;
+    return count;
+}
+
+static bool take_group_mark(struct span *text, char mark)
+{
+    struct span rest = *text;
+    bool marked = span_take(&rest, mark == '.' ? ',' : '.') || span_take(&rest, ' ') || span_take(&rest, '\'') || span_take_text(&rest, "\xC2\xA0") || span_take_text(&rest, "\xE2\x80\xAF");
+    if (!marked || count_digits(rest) != 3)
+        return false;
+    *text = rest;
+    return true;
+}
+
+static void take_exponent(struct span *text, struct decimal *number)
+{
+    struct span rest = *text;
+    if (!span_take(&rest, 'e') && !span_take(&rest, 'E'))
+        return;
+    bool negative = span_take(&rest, '-');
+    if (!negative)
+        span_take(&rest, '+');
+    if (!count_digits(rest))
+        return;
+    int exponent = 0;
+    for (; rest.at < rest.end && is_digit(*rest.at); rest.at++)
+        exponent = MIN_OF(exponent * 10 + (*rest.at - '0'), 9999);
+    number->exponent += negative ? -exponent : exponent;
+    *text = rest;
+}
+
+bool take_decimal(struct span *text, char mark, bool grouped, struct decimal *number)
+{
+    struct span rest = *text;
+    *number = (struct decimal){.negative = span_take(&rest, '-')};
+    if (!number->negative)
+        span_take(&rest, '+');
+    size_t whole_digits = count_digits(rest);
+    grouped = grouped && whole_digits >= 1 && whole_digits <= 3 && *rest.at != '0';
+    do {
+        for (; rest.at < rest.end && is_digit(*rest.at); rest.at++)
+            add_digit(number, *rest.at, false);
+    } while (grouped && take_group_mark(&rest, mark));
+    struct span fraction = rest;
+    if (span_take(&fraction, mark) && (count_digits(fraction) || mark == '.'))
+        for (rest = fraction; rest.at < rest.end && is_digit(*rest.at); rest.at++)
+            add_digit(number, *rest.at, true);
+    if (!whole_digits && !number->fraction_digits)
+        return false;
+    take_exponent(&rest, number);
+    *text = rest;
+    return true;
+}
+
+bool decimal_scaled(const struct decimal *number, int power, int64_t *out)
+{
+    uint64_t value = number->digits;
+    int exponent = number->exponent + power;
+    for (; exponent > 0 && value; exponent--)
+        if (__builtin_mul_overflow(value, 10, &value))
+            return false;
+    for (; exponent < -1 && value; exponent++)
+        value /= 10;
+    if (exponent == -1)
+        value = value / 10 + (value % 10 >= 5);
+    if (value >= MAX_TIME_NS)
+        return false;
+    *out = number->negative ? -(int64_t)value : (int64_t)value;
+    return true;
+}
+
+double decimal_value(const struct decimal *number)
+{
+    double digits = number->negative ? -(double)number->digits : (double)number->digits;
+    /* Powers of ten up to 22 are exact and their inverses are not, so small numbers divide. */
+    return number->exponent < 0 ? digits / pow(10, -number->exponent) : digits * pow(10, number->exponent);
+}
+
+bool means_no_value(struct span cell)
+{
+    return span_is_one_of(cell, "nan|-nan|+nan|nan(ind)|-nan(ind)|inf|-inf|+inf|infinity|-infinity|na|n/a|#n/a|<na>|nat|null|none|nil|-|--|?|#div/0!|#value!|#ref!|#num!|#name?");
+}
+
+int time_unit(struct span word)
+{
+    static const char *const spellings[] = {
+        "ns|nsec|nsecs|nanos|nanosecond|nanoseconds",
+        "us|usec|usecs|micros|microsecond|microseconds|\xC2\xB5s|\xCE\xBCs|\xB5s",
+        "ms|msec|msecs|millis|millisec|millisecond|milliseconds",
+        "s|sec|secs|second|seconds",
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (span_is_one_of(word, spellings[i]))
+            return 3 * (int)i;
+    return NO_UNIT;
+}
+
+const char *time_unit_name(int power)
+{
+    static const char *const names[] = {"ns", "us", "ms", "s"};
+    return names[power / 3];
+}
+
+bool parse_cell_number(struct span cell, char mark, struct decimal *number, int *unit)
+{
+    if (!take_decimal(&cell, mark, true, number))
+        return false;
+    if (cell.at == cell.end)
+        return true;
+    int own = time_unit(span_trim(cell));
+    *unit = own == NO_UNIT ? *unit : own;
+    return own != NO_UNIT;
+}

@@ -1,0 +1,76 @@
+#include "host/read/text/span.h"
+
+bool span_equals(struct span a, struct span b)
+{
+    if (span_size(a) != span_size(b))
+        return false;
+    for (size_t i = 0; i < span_size(a); i++)
+        if (to_lower(a.at[i]) != to_lower(b.at[i]))
+            return false;
+    return true;
+}
+
+bool span_take_text(struct span *span, const char *lower_case)
+{
+    struct span text = span_of(lower_case);
+    bool there = span_size(*span) >= span_size(text) && span_equals((struct span){span->at, span->at + span_size(text)}, text);
+    span->at += there ? span_size(text) : 0;
+    return there;
+}
+
+void span_take_blanks(struct span *span)
+{
+    while (span->at < span->end && is_blank(*span->at))
+        span->at++;
+}
+
+struct span span_take_word(struct span *span)
+{
+    span_take_blanks(span);
+    const char *start = span->at;
+    while (span->at < span->end && !is_blank(*span->at))
+        span->at++;
+    return (struct span){start, span->at};
+}
+
+/* The bytes of a space at that place: a no-break one has two. */
+static size_t space_at(struct span span, const char *at)
+{
+    return is_blank(*at) ? 1 : span.end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0 ? 2 : 0;
+}
+
+struct span span_trim(struct span span)
+{
+    for (size_t size; span.at < span.end && (size = space_at(span, span.at)) != 0;)
+        span.at += size;
+    while (span.at < span.end) {
+        if (is_blank(span.end[-1]))
+            span.end--;
+        else if (span_size(span) >= 2 && space_at(span, span.end - 2) == 2)
+            span.end -= 2;
+        else
+            break;
+    }
+    return span;
+}
+
+bool span_is_one_of(struct span span, const char *words)
+{
+    for (const char *end;; words = end + 1) {
+        end = words + strcspn(words, "|");
+        if (span_equals(span, (struct span){words, end}))
+            return true;
+        if (!*end)
+            return false;
+    }
+}
+
+const char *span_find(struct span span, const char *lower_case)
+{
+    for (; span.at < span.end; span.at++) {
+        struct span rest = span;
+        if (to_lower(*span.at) == *lower_case && span_take_text(&rest, lower_case))
+            return span.at;
+    }
+    return NULL;
+}

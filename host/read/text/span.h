@@ -1,0 +1,70 @@
+/* A piece of text that is not ended by a NUL. Nothing here depends on the locale. */
+#ifndef EDGEPROF_READ_TEXT_SPAN_H
+#define EDGEPROF_READ_TEXT_SPAN_H
+
+#include <string.h>
+
+#include "host/base/memory.h"
+
+struct span {
+    const char *at, *end;
+};
+
+/* For "%.*s" in a message: at most 60 bytes of it. */
+#define SPAN_ARGS(span) (int)MIN_OF(span_size(span), 60), (span).at
+
+static inline size_t span_size(struct span span)
+{
+    return (size_t)(span.end - span.at);
+}
+
+static inline struct span span_of(const char *text)
+{
+    return (struct span){text, text + strlen(text)};
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline char to_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+static inline bool is_letter(char c)
+{
+    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
+}
+
+static inline bool span_starts_with(struct span span, char c)
+{
+    return span.at < span.end && *span.at == c;
+}
+
+/* Each of these takes from the start of `span`, if it can. */
+static inline bool span_take(struct span *span, char c)
+{
+    bool there = span_starts_with(*span, c);
+    span->at += there;
+    return there;
+}
+bool span_take_text(struct span *span, const char *lower_case);
+void span_take_blanks(struct span *span);
+/* Everything up to the next blank, after any blanks. */
+struct span span_take_word(struct span *span);
+
+/* Without blanks and no-break spaces at either end. */
+struct span span_trim(struct span span);
+/* These ignore case. `words` are separated by '|', and are in lower case. */
+bool span_equals(struct span a, struct span b);
+bool span_is_one_of(struct span span, const char *words);
+const char *span_find(struct span span, const char *lower_case);
+
+#endif

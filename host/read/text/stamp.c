@@ -1,0 +1,141 @@
+#include "host/read/text/stamp.h"
+
+enum { FIRST_YEAR = 1900, LAST_YEAR = 2110 };
+
+/* Returns the number of digits, or 0 if there are none or more than `most`. */
+static int take_number(struct span *text, int most, int *value)
+{
+    int digits = 0;
+    for (*value = 0; text->at < text->end && is_digit(*text->at); text->at++) {
+        if (++digits > most)
+            return 0;
+        *value = *value * 10 + (*text->at - '0');
+    }
+    return digits;
+}
+
+static int take_name(struct span *text, const char *abbreviations)
+{
+    for (size_t i = 0; abbreviations[3 * i] && span_size(*text) >= 3; i++) {
+        if (span_equals((struct span){text->at, text->at + 3}, (struct span){abbreviations + 3 * i, abbreviations + 3 * i + 3})) {
+            while (text->at < text->end && is_letter(*text->at))
+                text->at++;
+            return (int)i + 1;
+        }
+    }
+    return 0;
+}
+
+static void skip_any_of(struct span *text, const char *marks)
+{
+    while (text->at < text->end && *text->at && strchr(marks, *text->at))
+        text->at++;
+}
+
+/* Counts from 1 March of the year 0, which puts the leap day at a year's end. */
+static int64_t days_since_1970(int year, int month, int day)
+{
+    int64_t years = year - (month <= 2), months = (month + 9) % 12;
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719469;
+}
+
+static bool take_date(struct span *text, enum date_order order, struct stamp *stamp)
+{
+    int parts[3], digits[3], named = -1;
+    bool dotted = false;
+    if (take_name(text, "montuewedthufrisatsun"))
+        skip_any_of(text, ", ");
+    for (int i = 0; i < 3; i++) {
+        digits[i] = take_number(text, 4, &parts[i]);
+        if (!digits[i] && (parts[i] = take_name(text, "janfebmaraprmayjunjulaugsepoctnovdec")) != 0)
+            named = i;
+        else if (!digits[i])
+            return false;
+        dotted |= i == 0 && span_starts_with(*text, '.');
+        skip_any_of(text, i < 2 ? "-/., " : ",_T -");
+    }
+    int year = parts[2], month = parts[0], day = parts[1];
+    bool day_first = named == 1 || (named < 0 && (parts[0] > 12 || (parts[1] <= 12 && (order == DATES_DAY_FIRST || (order == DATES_UNKNOWN && dotted)))));
+    if (digits[0] == 4) {
+        year = parts[0], month = parts[1], day = parts[2];
+    } else {
+        year += digits[2] > 2 ? 0 : year < 69 ? 2000 : 1900;
+        month = parts[day_first], day = parts[!day_first];
+        stamp->order_matters = named < 0 && !dotted && parts[0] != parts[1] && parts[0] <= 12 && parts[1] <= 12;
+    }
+    if (year < FIRST_YEAR || year > LAST_YEAR || month < 1 || month > 12 || day < 1 || day > 31)
+        return false;
+    stamp->ns = days_since_1970(year, month, day) * NS_PER_DAY;
+    return true;
+}
+
+static void take_fraction(struct span *text, struct stamp *stamp)
+{
+    if (span_size(*text) < 2 || (*text->at != '.' && *text->at != ',') || !is_digit(text->at[1]))
+        return;
+    for (text->at++; text->at < text->end && is_digit(*text->at); text->at++) {
+        if (stamp->resolution_ns > 1) {
+            stamp->resolution_ns /= 10;
+            stamp->ns += (*text->at - '0') * stamp->resolution_ns;
+        }
+    }
+}
+
+static bool take_time(struct span *text, struct stamp *stamp)
+{
+    int hour, minute, second = 0;
+    if (!take_number(text, 2, &hour) || !span_take(text, ':') || !take_number(text, 2, &minute))
+        return false;
+    if (!span_take(text, ':') || !take_number(text, 2, &second))
+        return false;
+    stamp->resolution_ns = NS_PER_S;
+    take_fraction(text, stamp);
+    struct span rest = *text, word = span_take_word(&rest);
+    if (span_is_one_of(word, "am|pm")) {
+        hour = hour % 12 + (to_lower(*word.at) == 'p' ? 12 : 0);
+        *text = rest;
+    }
+    stamp->ns += ((hour * 60 + minute) * 60 + second) * NS_PER_S;
+    return hour < 24 && minute < 60 && second <= 60;
+}
+
+static void take_zone(struct span *text, struct stamp *stamp)
+{
+    struct span rest = *text;
+    span_take_blanks(&rest);
+    if (span_take(&rest, 'Z') || span_take_text(&rest, "utc") || span_take_text(&rest, "gmt")) {
+        stamp->base = BASE_UTC;
+        *text = rest;
+    }
+    int sign = span_take(&rest, '+') ? 1 : span_take(&rest, '-') ? -1 : 0, hours, minutes = 0;
+    int digits = sign ? take_number(&rest, 4, &hours) : 0;
+    if (digits == 4)
+        minutes = hours % 100, hours /= 100;
+    else if (!digits || digits > 2 || (span_take(&rest, ':') && !take_number(&rest, 2, &minutes)))
+        return;
+    stamp->ns -= (int64_t)sign * (hours * 60 + minutes) * NS_PER_MINUTE;
+    stamp->base = BASE_UTC;
+    *text = rest;
+}
+
+bool take_stamp(struct span *text, enum date_order order, struct stamp *stamp)
+{
+    struct span rest = *text;
+    *stamp = (struct stamp){.base = BASE_LOCAL};
+    if (take_date(&rest, order, stamp) && take_time(&rest, stamp)) {
+        take_zone(&rest, stamp);
+    } else {
+        rest = *text;
+        *stamp = (struct stamp){.base = BASE_TIME_OF_DAY};
+        if (!take_time(&rest, stamp))
+            return false;
+    }
+    *text = rest;
+    return true;
+}
+
+int64_t past_midnights(int64_t time_of_day, int64_t previous)
+{
+    int64_t days = (previous - time_of_day + NS_PER_DAY / 2) / NS_PER_DAY;
+    return time_add(time_of_day, days * NS_PER_DAY);
+}

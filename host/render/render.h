@@ -1,0 +1,19 @@
+/* Writes results out. Nothing here computes a statistic. */
+#ifndef EDGEPROF_RENDER_RENDER_H
+#define EDGEPROF_RENDER_RENDER_H
+
+#include <stdio.h>
+
+#include "host/analysis/results.h"
+
+/* Without `everything`, long lists are cut so that the report fits a screen. */
+void render_text(FILE *out, const struct results *results, bool everything);
+void render_json(FILE *out, const struct results *results);
+
+static inline const char *sensor_kind_name(enum sensor_kind kind)
+{
+    static const char *const names[] = {"power", "temperature", "clock", "load", "memory"};
+    return names[kind];
+}
+
+#endif

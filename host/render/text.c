@@ -1,0 +1,81 @@
+/* The text report's frame: where the data came from, and what to know before trusting it. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "host/render/screen.h"
+
+static void show_input(struct screen *screen, const struct input *input)
+{
+    static const char *const keys[] = {"board", "cpu", "kernel", "governor"};
+    const char *command = input_info(input, "command");
+    char *facts = NULL;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (input_info(input, keys[i]))
+            text_list_add(&facts, input_info(input, keys[i]));
+    VEC_EACH(label, input->labels) {
+        char *pair = text_format("%s=%s", label->key, label->value);
+        text_list_add(&facts, pair);
+        free(pair);
+    }
+    size_t shown = screen->everything || !command ? INT32_MAX : 120;
+    if (command || facts)
+        screen_section(screen);
+    if (command)
+        screen_say(screen, "%s: %.*s%s", input->path, (int)shown, command, strlen(command) > shown ? ".." : "");
+    if (facts)
+        screen_say(screen, "%s", facts);
+    free(facts);
+}
+
+static void show_recording(struct screen *screen, const struct results *results)
+{
+    const struct trace *trace = results->trace;
+    const struct overhead *overhead = &results->overhead;
+    if (trace->lost_events || trace->lost_packets)
+        screen_say(screen, "Recorded %" PRIu64 " events. Lost %" PRIu64 " events and %" PRIu64 " packets, which cut %" PRIu64 " spans.", overhead->events, trace->lost_events, trace->lost_packets, trace->cut_spans);
+    else
+        screen_say(screen, "Recorded %" PRIu64 " events, none lost.%s", overhead->events, overhead->events ? "" : " Does the program use the EPROF_ macros, with EPROF_ENABLED left on?");
+    if (overhead->events && !isnan(overhead->recorder_share))
+        screen_say(screen, "Cost, of one core: events %s (estimated), collector %s.", percent_figure(overhead->recorder_share).text, percent_figure(overhead->collector_share).text);
+}
+
+static void show_notes(struct screen *screen, const struct results *results)
+{
+    const struct trace *trace = results->trace;
+    if (screen->marked || trace->has_recording || trace->assumptions.count || trace->domains.count > 1)
+        screen_section(screen);
+    if (screen->marked)
+        screen_say(screen, "~ marks a percentile with too few frames behind it (p95 needs 59, p99 299).");
+    if (trace->has_recording)
+        show_recording(screen, results);
+    for (size_t i = 0; trace->domains.count > 1 && i < trace->domains.count; i++) {
+        const struct clock_domain *domain = trace->domains.items[i];
+        if (isnan(domain->uncertainty_ns))
+            screen_say(screen, "Aligned %s: %s, to an unknown precision.", domain->source, domain->method);
+        else if (!domain->is_reference)
+            screen_say(screen, "Aligned %s: %s, to within %s.", domain->source, domain->method, time_figure(domain->uncertainty_ns).text);
+    }
+    VEC_EACH(assumption, trace->assumptions)
+        screen_say(screen, "Assumed for %s.", *assumption);
+}
+
+void render_text(FILE *out, const struct results *results, bool everything)
+{
+    struct screen screen = {.out = out, .everything = everything};
+    const struct trace *trace = results->trace;
+    size_t inputs = screen_limit(&screen, trace->inputs.count, 1);
+    for (size_t i = 0; i < inputs; i++)
+        show_input(&screen, trace->inputs.items[i]);
+    if (screen.started)
+        screen_more(&screen, trace->inputs.count - inputs, "files");
+    if (results->findings.count)
+        screen_section(&screen);
+    VEC_EACH(finding, results->findings)
+        screen_say(&screen, "%s: %s", finding->pipeline, finding->text);
+    for (size_t i = 0; i < trace->pipelines.count; i++)
+        show_pipeline(&screen, &results->pipelines[i]);
+    show_zones(&screen, results);
+    show_readings(&screen, results);
+    show_notes(&screen, results);
+}

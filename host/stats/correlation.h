@@ -1,0 +1,17 @@
+/* Pearson's correlation of two series in time order, with an interval that allows for their
+ * autocorrelation. */
+#ifndef EDGEPROF_STATS_CORRELATION_H
+#define EDGEPROF_STATS_CORRELATION_H
+
+#include <stddef.h>
+
+/* `r` is NaN with too few pairs or a constant series; the interval is NaN where unknown. */
+struct correlation {
+    size_t pairs;
+    double r, low, high;
+};
+
+/* Pairs in which either is NaN are left out. */
+struct correlation correlate(const double *x, const double *y, size_t count);
+
+#endif

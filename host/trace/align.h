@@ -1,0 +1,17 @@
+/* Puts all of a trace's clock domains on one timeline, whose zero is the earliest thing in it, and
+ * says for each how that was done. */
+#ifndef EDGEPROF_TRACE_ALIGN_H
+#define EDGEPROF_TRACE_ALIGN_H
+
+#include "host/trace/trace.h"
+
+/* For inputs that have no timestamps. 0 where the user gave none. */
+struct align_options {
+    double fps;
+    int64_t log_interval_ns;
+};
+
+/* A log with no timestamps arrives with its readings a second apart. */
+void trace_align(struct trace *trace, const struct align_options *options);
+
+#endif

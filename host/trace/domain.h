@@ -1,0 +1,41 @@
+/* A clock that some input's times were read from, and how it is tied to the report's timeline. */
+#ifndef EDGEPROF_TRACE_DOMAIN_H
+#define EDGEPROF_TRACE_DOMAIN_H
+
+#include <stdbool.h>
+
+#include "host/base/units.h"
+
+/* From the least to the most telling. */
+enum clock_base {
+    BASE_NONE,     /* no timestamps */
+    BASE_RELATIVE, /* an unknown zero */
+    BASE_TIME_OF_DAY,
+    BASE_LOCAL, /* a date and time with no zone, counted as if it were UTC */
+    BASE_UTC,
+    BASE_MONOTONIC /* a Linux capture's, with a known distance to UTC */
+};
+
+struct clock_domain {
+    const char *source;
+    const char *column; /* a table's time column, or NULL */
+    bool is_log;        /* of sensors */
+    enum clock_base base;
+    int64_t first, last;
+    int64_t resolution_ns; /* how far a stamp may be from the truth */
+    int64_t to_utc_ns;     /* for BASE_MONOTONIC */
+    bool knows_zone;
+    int64_t zone_ns; /* local time less UTC, on the machine that recorded */
+
+    bool aligned, is_reference;
+    int64_t offset_ns;
+    const char *method;
+    double uncertainty_ns; /* NaN if unknown */
+};
+
+static inline int64_t domain_to_timeline(const struct clock_domain *domain, int64_t time)
+{
+    return time_add(time, domain->offset_ns);
+}
+
+#endif

@@ -1,0 +1,237 @@
+#include "host/trace/frame_builder.h"
+
+#include <inttypes.h>
+
+/* A sensor's stamp that is older than this, or in the future, is from some other clock. */
+#define MAX_STAMP_AGE_NS NS_PER_MINUTE
+#define MAX_STAMP_LEAD_NS NS_PER_MS
+
+void frame_builder_start(struct frame_builder *builder, struct trace *trace, struct clock_domain *domain)
+{
+    *builder = (struct frame_builder){.trace = trace, .domain = domain, .lost_until = INT64_MIN};
+}
+
+struct building_pipeline *frame_builder_pipeline(struct frame_builder *builder, const char *name)
+{
+    struct building_pipeline *building = map_get(&builder->pipelines_by_name, (uintptr_t)name, 0);
+    if (!building) {
+        building = VEC_ADD(builder->pipelines) = allocate(1, sizeof *building);
+        building->pipeline = trace_add_pipeline(builder->trace, name, builder->domain);
+        map_put(&builder->pipelines_by_name, (uintptr_t)name, 0, building);
+    }
+    return building;
+}
+
+struct queue *frame_builder_queue(struct frame_builder *builder, const char *name)
+{
+    struct queue *queue = map_get(&builder->queues_by_name, (uintptr_t)name, 0);
+    if (!queue) {
+        queue = VEC_ADD(builder->queues) = allocate(1, sizeof *queue);
+        queue->name = name;
+        map_put(&builder->queues_by_name, (uintptr_t)name, 0, queue);
+    }
+    return queue;
+}
+
+static struct stage *stage_named(struct frame_builder *builder, struct pipeline *pipeline, const char *name)
+{
+    struct stage *stage = map_get(&builder->stages, (uintptr_t)pipeline, (uintptr_t)name);
+    if (!stage) {
+        stage = pipeline_add_stage(pipeline, name);
+        map_put(&builder->stages, (uintptr_t)pipeline, (uintptr_t)name, stage);
+    }
+    return stage;
+}
+
+static void end_stage(struct frame_builder *builder, struct frame_thread *thread, int64_t time)
+{
+    struct stage_site *site = thread->stage;
+    thread->stage = NULL;
+    for (size_t i = 0; site && i < thread->held.count; i++) {
+        struct open_frame *frame = thread->held.items[i].frame;
+        if (site->pipeline != frame->pipeline) {
+            site->pipeline = frame->pipeline;
+            site->stage = stage_named(builder, frame->pipeline, site->name);
+        }
+        open_frame_add_stage(frame, site->stage, thread->stage_start, time);
+    }
+}
+
+static void release_held(struct frame_thread *thread)
+{
+    VEC_EACH(held, thread->held) {
+        held->frame->ended_last_branch |= thread->ended && !held->enqueued;
+        open_frame_release(held->frame);
+    }
+    thread->held.count = 0;
+    thread->ended = thread->adrift = false;
+    thread->stage = NULL;
+    thread->place.pipeline = NULL;
+}
+
+static void make_way(struct frame_builder *builder, struct frame_thread *thread, struct frame_event event)
+{
+    end_stage(builder, thread, event.time);
+    if (!event.joins || thread->ended)
+        release_held(thread);
+}
+
+static void hold(struct frame_thread *thread, struct open_frame *frame)
+{
+    frame->references++;
+    VEC_ADD(thread->held) = (struct held_frame){frame, false};
+    thread->place.pipeline = frame->pipeline;
+    thread->place.row = frame->row;
+    VEC_EACH(known, thread->pipelines)
+        if (*known == frame->pipeline)
+            return;
+    VEC_ADD(thread->pipelines) = frame->pipeline;
+}
+
+static struct open_frame **recent_slot(struct building_pipeline *building, uint64_t id)
+{
+    return &building->recent[id % RECENT_FRAMES];
+}
+
+void frames_begin(struct frame_builder *builder, struct frame_thread *thread, struct building_pipeline *pipeline, struct frame_event event, int64_t start)
+{
+    make_way(builder, thread, event);
+    if (start != event.time && (start <= 0 || start < event.time - MAX_STAMP_AGE_NS || start > event.time + MAX_STAMP_LEAD_NS)) {
+        builder->bad_stamps++;
+        start = event.time;
+    }
+    struct open_frame **slot = recent_slot(pipeline, event.id);
+    if (*slot)
+        open_frame_release(*slot);
+    *slot = open_frame_begin(&builder->spares, pipeline->pipeline, event.id, MIN_OF(start, event.time));
+    hold(thread, *slot);
+}
+
+void frames_stage(struct frame_builder *builder, struct frame_thread *thread, struct stage_site *site, int64_t time)
+{
+    end_stage(builder, thread, time);
+    if (thread->held.count && !thread->ended) {
+        thread->stage = site;
+        thread->stage_start = time;
+    } else if (site && !thread->adrift) {
+        builder->stray_stages++;
+    }
+}
+
+/* The frames stay held, for an enqueue that follows the end. */
+void frames_end(struct frame_builder *builder, struct frame_thread *thread, int64_t time)
+{
+    end_stage(builder, thread, time);
+    for (size_t i = 0; !thread->ended && i < thread->held.count; i++) {
+        thread->held.items[i].frame->ended = true;
+        thread->held.items[i].frame->end = time;
+    }
+    thread->ended = true;
+    thread->place.pipeline = NULL;
+}
+
+/* Prefers the queue's own pipeline, and then the frame that began last. */
+static struct open_frame *find_recent(struct frame_builder *builder, const struct queue *queue, uint64_t id)
+{
+    struct open_frame *found = NULL;
+    VEC_EACH(building, builder->pipelines) {
+        struct open_frame *frame = *recent_slot(*building, id);
+        if (!frame || frame->id != id)
+            continue;
+        if (frame->pipeline == queue->pipeline)
+            return frame;
+        if (!found || frame->start > found->start)
+            found = frame;
+    }
+    return found;
+}
+
+void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event)
+{
+    end_stage(builder, thread, event.time);
+    struct open_frame *frame = NULL;
+    VEC_EACH(held, thread->held) {
+        if (held->frame->id == event.id) {
+            held->enqueued = true;
+            frame = held->frame;
+            break;
+        }
+    }
+    if (!frame && !thread->adrift)
+        frame = find_recent(builder, queue, event.id);
+    if (!frame) {
+        builder->stray_enqueues += !thread->adrift;
+        return;
+    }
+    struct stage *wait = stage_named(builder, frame->pipeline, queue->name);
+    wait->is_queue = true;
+    queue_put(queue, frame, wait, event.time);
+}
+
+void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event)
+{
+    make_way(builder, thread, event);
+    struct open_frame *frame = queue_take(queue, event.id, thread, event.time, builder->lost_until);
+    if (frame)
+        hold(thread, frame);
+    else
+        thread->adrift = true;
+}
+
+void frames_gap(struct frame_builder *builder, struct frame_thread *thread, struct interval gap)
+{
+    /* Even a frame that was passed on may have had more stages here. */
+    VEC_EACH(held, thread->held)
+        held->frame->doubtful |= !thread->ended;
+    builder->trace->cut_spans += thread->ended ? 0 : thread->held.count;
+    release_held(thread);
+    thread->adrift = true;
+    builder->lost_until = MAX_OF(builder->lost_until, gap.to);
+    VEC_ADD(thread->gaps) = gap;
+}
+
+void frames_thread_done(struct frame_thread *thread)
+{
+    /* A branch that stops in the middle might have been the last to end. */
+    VEC_EACH(held, thread->held)
+        held->frame->doubtful |= !thread->ended && !held->enqueued;
+    release_held(thread);
+    VEC_EACH(pipeline, thread->pipelines)
+        VEC_EACH(gap, thread->gaps)
+            VEC_ADD((*pipeline)->blind) = *gap;
+    free(thread->held.items);
+    free(thread->pipelines.items);
+    free(thread->gaps.items);
+}
+
+static void warn_about(struct trace *trace, const struct queue *queue)
+{
+    if (queue->clashes_with)
+        texts_add(&trace->warnings, "queue \"%s\" is used by pipelines \"%s\" and \"%s\", so frames that share an id in it are incomplete. Give each pipeline's queue its own name", queue->name, queue->pipeline->name, queue->clashes_with->name);
+    if (queue->unmatched)
+        texts_add(&trace->warnings, "queue \"%s\": dequeues that match no enqueue: %" PRIu64 ". Call EPROF_ENQUEUE before the push, with the same name, and with an id that no other frame in the queue has", queue->name, queue->unmatched);
+}
+
+void frame_builder_finish(struct frame_builder *builder)
+{
+    struct texts *warnings = &builder->trace->warnings;
+    VEC_EACH(queue, builder->queues)
+        warn_about(builder->trace, *queue);
+    if (builder->stray_stages)
+        texts_add(warnings, "stages outside any frame are left out: %" PRIu64 ". Put EPROF_FRAME_BEGIN or EPROF_DEQUEUE before them, or make them zones", builder->stray_stages);
+    if (builder->stray_enqueues)
+        texts_add(warnings, "enqueues of an id that no frame has are left out: %" PRIu64 ". Pass the id that EPROF_FRAME_BEGIN was given", builder->stray_enqueues);
+    if (builder->bad_stamps)
+        texts_add(warnings, "frames whose sensor timestamp is in the future or over a minute old start at their EPROF_FRAME_BEGIN_AT call instead: %" PRIu64 ". Pass nanoseconds of CLOCK_MONOTONIC", builder->bad_stamps);
+
+    VEC_FREE_EACH(builder->queues, queue_free);
+    VEC_EACH(building, builder->pipelines)
+        for (size_t i = 0; i < RECENT_FRAMES; i++)
+            if ((*building)->recent[i])
+                open_frame_release((*building)->recent[i]);
+    VEC_FREE_EACH(builder->pipelines, free);
+    open_frame_free_spares(&builder->spares);
+    map_free(&builder->pipelines_by_name);
+    map_free(&builder->queues_by_name);
+    map_free(&builder->stages);
+}

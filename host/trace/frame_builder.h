@@ -1,0 +1,74 @@
+/* Builds frames from the events of all the threads on one clock. Calls come in time order. */
+#ifndef EDGEPROF_TRACE_FRAME_BUILDER_H
+#define EDGEPROF_TRACE_FRAME_BUILDER_H
+
+#include "host/trace/queue.h"
+#include "host/trace/zone_builder.h"
+
+/* A prime, so that neither counters nor round timestamps crowd into a few slots. */
+enum { RECENT_FRAMES = 251 };
+
+struct building_pipeline {
+    struct pipeline *pipeline;
+    /* For a thread that enqueues a frame which is not its current one. */
+    struct open_frame *recent[RECENT_FRAMES];
+};
+
+struct frame_builder {
+    struct trace *trace;
+    struct clock_domain *domain;
+    VEC(struct building_pipeline *) pipelines;
+    VEC(struct queue *) queues;
+    struct map pipelines_by_name, queues_by_name, stages;
+    struct open_frame *spares;
+    int64_t lost_until;
+    uint64_t stray_stages, stray_enqueues, bad_stamps;
+};
+
+/* A stage's name, with the stage that it last stood for. */
+struct stage_site {
+    const char *name;
+    const struct pipeline *pipeline;
+    struct stage *stage;
+};
+
+struct held_frame {
+    struct open_frame *frame;
+    bool enqueued;
+};
+
+/* One thread's part. Zeroed at first, but for `place.domain`. */
+struct frame_thread {
+    struct place place;
+    VEC(struct held_frame) held; /* its current frame, or batch */
+    bool ended;
+    bool adrift; /* its current frame is unknown, for a reason that is already counted */
+    struct stage_site *stage;
+    int64_t stage_start;
+    VEC(struct pipeline *) pipelines; /* all that it has worked for */
+    VEC(struct interval) gaps;
+};
+
+void frame_builder_start(struct frame_builder *builder, struct trace *trace, struct clock_domain *domain);
+struct building_pipeline *frame_builder_pipeline(struct frame_builder *builder, const char *name);
+struct queue *frame_builder_queue(struct frame_builder *builder, const char *name);
+void frame_builder_finish(struct frame_builder *builder);
+
+struct frame_event {
+    int64_t time;
+    uint64_t id;
+    bool joins; /* adds to the thread's batch */
+};
+
+/* `start` is the event's own time, or the sensor's stamp. */
+void frames_begin(struct frame_builder *builder, struct frame_thread *thread, struct building_pipeline *pipeline, struct frame_event event, int64_t start);
+/* With a NULL site it only ends the open stage. */
+void frames_stage(struct frame_builder *builder, struct frame_thread *thread, struct stage_site *site, int64_t time);
+void frames_end(struct frame_builder *builder, struct frame_thread *thread, int64_t time);
+void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event);
+void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event);
+/* Called at the gap's start. */
+void frames_gap(struct frame_builder *builder, struct frame_thread *thread, struct interval gap);
+void frames_thread_done(struct frame_thread *thread);
+
+#endif

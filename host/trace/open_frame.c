@@ -1,0 +1,82 @@
+#include "host/trace/open_frame.h"
+
+struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline *pipeline, uint64_t id, int64_t start)
+{
+    struct open_frame *frame = *spares ? *spares : allocate(1, sizeof *frame);
+    *spares = frame->next_spare;
+    frame->pipeline = pipeline;
+    frame->row = pipeline->rows++;
+    frame->id = id;
+    frame->start = frame->end = start;
+    frame->references = 1;
+    frame->ended = frame->ended_last_branch = frame->dropped = frame->doubtful = false;
+    frame->covered.count = 0;
+    frame->spares = spares;
+    column_add(&pipeline->starts, start);
+    column_add(&pipeline->totals, 0);
+    column_add(&pipeline->unaccounted, 0);
+    pipeline_set_id(pipeline, frame->row, id);
+    return frame;
+}
+
+void open_frame_add_stage(struct open_frame *frame, struct stage *stage, int64_t from, int64_t to)
+{
+    int64_t before = column_get(&stage->durations, frame->row);
+    column_set(&stage->durations, frame->row, is_known(before) ? time_add(before, to - from) : to - from);
+    if (!is_known(before))
+        column_set(&stage->offsets, frame->row, from - frame->start);
+    while (frame->covered.count && VEC_LAST(frame->covered).to >= from) {
+        from = MIN_OF(from, VEC_LAST(frame->covered).from);
+        frame->covered.count--;
+    }
+    VEC_ADD(frame->covered) = (struct interval){from, to};
+}
+
+/* An end on the thread that queued the frame does not finish it. A side branch's drop does not
+ * undo an end that the frame reached by another branch. */
+static enum frame_fate fate_of(const struct open_frame *frame)
+{
+    if (frame->doubtful)
+        return FRAME_INCOMPLETE;
+    if (frame->dropped && !frame->ended_last_branch)
+        return FRAME_DROPPED;
+    return frame->ended ? FRAME_COMPLETE : FRAME_INCOMPLETE;
+}
+
+static void settle(const struct open_frame *frame)
+{
+    struct pipeline *pipeline = frame->pipeline;
+    enum frame_fate fate = fate_of(frame);
+    int64_t total = UNKNOWN, unaccounted = UNKNOWN;
+    if (fate == FRAME_COMPLETE) {
+        total = unaccounted = frame->end - frame->start;
+        VEC_EACH(part, frame->covered)
+            unaccounted -= MIN_OF(part->to, frame->end) - MIN_OF(part->from, frame->end);
+    } else {
+        column_set(&pipeline->fates, frame->row, fate);
+        VEC_EACH(stage, pipeline->stages)
+            if (column_get(&(*stage)->durations, frame->row) != ABSENT)
+                column_set(&(*stage)->durations, frame->row, UNKNOWN);
+    }
+    column_set(&pipeline->totals, frame->row, total);
+    column_set(&pipeline->unaccounted, frame->row, unaccounted);
+}
+
+void open_frame_release(struct open_frame *frame)
+{
+    if (--frame->references)
+        return;
+    settle(frame);
+    frame->next_spare = *frame->spares;
+    *frame->spares = frame;
+}
+
+void open_frame_free_spares(struct open_frame **spares)
+{
+    while (*spares) {
+        struct open_frame *frame = *spares;
+        *spares = frame->next_spare;
+        free(frame->covered.items);
+        free(frame);
+    }
+}

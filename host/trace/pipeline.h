@@ -1,0 +1,83 @@
+/* A pipeline's frames: a row each, in the order they began, and a column of durations a stage. */
+#ifndef EDGEPROF_TRACE_PIPELINE_H
+#define EDGEPROF_TRACE_PIPELINE_H
+
+#include "host/trace/column.h"
+#include "host/trace/domain.h"
+
+struct interval {
+    int64_t from, to;
+};
+
+/* For qsort. */
+int interval_by_start(const void *left, const void *right);
+
+struct stage {
+    const char *name;
+    bool is_queue;
+    struct column durations; /* summed, if it ran more than once in a frame */
+    struct column offsets;   /* from the frame's start to the stage's; empty for a table */
+    VEC(size_t) dropped_rows; /* the frames that this queue dropped */
+};
+
+/* In a frame that is not complete, the total and all stages that ran are UNKNOWN. */
+enum frame_fate { FRAME_COMPLETE, FRAME_INCOMPLETE, FRAME_DROPPED };
+
+enum placement {
+    PLACED_BY_STAMPS, /* the only one that is measured */
+    PLACED_BY_COARSE_STAMPS, /* many rows to a stamp */
+    PLACED_BY_FPS,
+    PLACED_OVER_LOG,
+    PLACED_END_TO_END
+};
+
+struct pipeline {
+    const char *name;
+    struct clock_domain *domain;
+    size_t rows;
+    VEC(struct stage *) stages;
+    struct column totals;
+    bool total_is_sum;
+    struct column unaccounted; /* the total's time outside all stages; empty if it is their sum */
+    struct column fates;       /* ABSENT means complete */
+
+    enum placement placement;
+    struct column starts; /* by stamps: every row's; end to end: every START_STRIDE-th row's */
+    double period_ns;     /* of the other placements */
+
+    uint64_t first_id;
+    struct column id_skips; /* how far an id is from first_id + row; ABSENT means 0 */
+
+    VEC(struct interval) blind; /* when frames may have finished unseen, on the domain's clock */
+    size_t frame_limit;         /* from `record --frames`, or 0 */
+};
+
+struct stage *pipeline_add_stage(struct pipeline *pipeline, const char *name);
+void pipeline_free(struct pipeline *pipeline);
+
+static inline enum frame_fate pipeline_fate(const struct pipeline *pipeline, size_t row)
+{
+    int64_t fate = column_get(&pipeline->fates, row);
+    return is_known(fate) ? (enum frame_fate)fate : FRAME_COMPLETE;
+}
+
+static inline void pipeline_set_id(struct pipeline *pipeline, size_t row, uint64_t id)
+{
+    if (row == 0)
+        pipeline->first_id = id;
+    else if (id != pipeline->first_id + row)
+        column_set(&pipeline->id_skips, row, (int64_t)(id - pipeline->first_id - row));
+}
+uint64_t pipeline_id(const struct pipeline *pipeline, size_t row);
+
+/* Puts rows in the order of their stamps. */
+void pipeline_sort(struct pipeline *pipeline);
+void pipeline_lay_end_to_end(struct pipeline *pipeline);
+
+/* These are in the timeline's time. */
+int64_t pipeline_start(const struct pipeline *pipeline, size_t row);
+int64_t pipeline_end(const struct pipeline *pipeline, size_t row);
+/* The first row that starts at or after `time`, or `rows`. */
+size_t pipeline_row_at(const struct pipeline *pipeline, int64_t time);
+
+#endif

@@ -1,0 +1,32 @@
+/* Matches a queue's dequeues with its enqueues, and decides what became of frames that never
+ * came out. Calls come in time order. */
+#ifndef EDGEPROF_TRACE_QUEUE_H
+#define EDGEPROF_TRACE_QUEUE_H
+
+#include "host/base/map.h"
+#include "host/trace/open_frame.h"
+
+/* A frame that has left can still be dequeued by another subscriber, until this many more have. */
+enum { QUEUE_MEMORY = 256 };
+
+struct queue_entry;
+
+struct queue {
+    const char *name;
+    struct pipeline *pipeline; /* the first that used it */
+    const struct pipeline *clashes_with;
+    uint64_t unmatched; /* dequeues with no enqueue, that no loss explains */
+
+    struct map by_id;
+    struct queue_entry *oldest, *newest; /* waiting, and not overtaken */
+    struct queue_entry *left[QUEUE_MEMORY];
+    size_t left_count;
+};
+
+void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait, int64_t time);
+/* Adds the wait to the frame and returns it, or NULL if there is none of that id. `taker` tells
+ * threads apart. Events may have been lost up to `lost_until`. */
+struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time, int64_t lost_until);
+void queue_free(struct queue *queue);
+
+#endif

@@ -1,0 +1,105 @@
+#include "host/trace/trace.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *trace_name(struct trace *trace, const char *text)
+{
+    return intern(&trace->names, text, strlen(text));
+}
+
+struct input *trace_add_input(struct trace *trace, const char *path, const char *format)
+{
+    struct input *input = allocate(1, sizeof *input);
+    input->path = trace_name(trace, path);
+    input->format = format;
+    return VEC_ADD(trace->inputs) = input;
+}
+
+void input_add_pair(struct input *input, bool is_label, struct pair pair)
+{
+    if (!is_label) {
+        if (!input_info(input, pair.key))
+            VEC_ADD(input->info) = pair;
+        return;
+    }
+    VEC_EACH(label, input->labels)
+        if (label->key == pair.key)
+            return;
+    VEC_ADD(input->labels) = pair;
+}
+
+const char *input_info(const struct input *input, const char *key)
+{
+    VEC_EACH(pair, input->info)
+        if (strcmp(pair->key, key) == 0)
+            return pair->value;
+    return NULL;
+}
+
+struct clock_domain *trace_add_domain(struct trace *trace, const char *source, enum clock_base base)
+{
+    struct clock_domain *domain = allocate(1, sizeof *domain);
+    domain->source = trace_name(trace, source);
+    domain->base = base;
+    domain->uncertainty_ns = NAN;
+    return VEC_ADD(trace->domains) = domain;
+}
+
+struct pipeline *trace_add_pipeline(struct trace *trace, const char *name, struct clock_domain *domain)
+{
+    struct pipeline *pipeline = allocate(1, sizeof *pipeline);
+    pipeline->name = name;
+    pipeline->domain = domain;
+    return VEC_ADD(trace->pipelines) = pipeline;
+}
+
+void sensor_free(struct sensor *sensor)
+{
+    free(sensor->readings.items);
+    free(sensor);
+}
+
+static void occurrences_free(struct occurrences *occurrences)
+{
+    column_free(&occurrences->time_steps);
+    column_free(&occurrences->rows);
+}
+
+static void zone_free(struct zone *zone)
+{
+    occurrences_free(&zone->when);
+    column_free(&zone->durations);
+    column_free(&zone->inside_children);
+    free(zone);
+}
+
+static void value_series_free(struct value_series *series)
+{
+    occurrences_free(&series->when);
+    column_free(&series->values);
+    free(series);
+}
+
+static void input_free(struct input *input)
+{
+    free(input->info.items);
+    free(input->labels.items);
+    free(input);
+}
+
+void trace_free(struct trace *trace)
+{
+    VEC_FREE_EACH(trace->inputs, input_free);
+    VEC_FREE_EACH(trace->domains, free);
+    VEC_FREE_EACH(trace->pipelines, pipeline_free);
+    VEC_FREE_EACH(trace->zone_names, free);
+    VEC_FREE_EACH(trace->zones, zone_free);
+    VEC_FREE_EACH(trace->values, value_series_free);
+    VEC_FREE_EACH(trace->sensors, sensor_free);
+    free(trace->tracks.items);
+    texts_free(&trace->warnings);
+    texts_free(&trace->assumptions);
+    interned_free(&trace->names);
+    *trace = (struct trace){0};
+}

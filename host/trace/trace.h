@@ -1,0 +1,112 @@
+/* The model that every input becomes, and that every analysis reads. All names in it are interned
+ * and valid UTF-8. Times are on the clock of the item's domain. */
+#ifndef EDGEPROF_TRACE_TRACE_H
+#define EDGEPROF_TRACE_TRACE_H
+
+#include "host/base/map.h"
+#include "host/trace/pipeline.h"
+
+/* When the instances of a zone or a value happened, and in which frames. */
+struct occurrences {
+    struct clock_domain *domain;
+    struct pipeline *pipeline; /* NULL for those outside any frame */
+    int64_t first_time, last_time;
+    struct column time_steps; /* from the one before, which keeps them narrow */
+    struct column rows;       /* in `pipeline` */
+};
+
+static inline void occurrences_add(struct occurrences *occurrences, int64_t time, size_t row)
+{
+    if (!occurrences->time_steps.count)
+        occurrences->first_time = occurrences->last_time = time;
+    column_add(&occurrences->time_steps, time - occurrences->last_time);
+    occurrences->last_time = time;
+    if (occurrences->pipeline)
+        column_add(&occurrences->rows, (int64_t)row);
+}
+
+/* What zones at different places in the tree have in common. */
+struct zone_name {
+    const char *name;
+    const char *model; /* a layer's, or NULL */
+    uint64_t layer_index;
+    size_t number; /* its place in the trace's list */
+};
+
+/* A node of the zone tree: all the instances of one name under one parent. */
+struct zone {
+    const struct zone_name *name;
+    struct zone *parent;
+    size_t number, depth;
+    struct occurrences when;
+    struct column durations;
+    struct column inside_children; /* ABSENT means 0 */
+};
+
+struct value_series {
+    const char *name;
+    struct occurrences when;
+    struct column values;
+};
+
+enum sensor_kind { SENSOR_POWER, SENSOR_TEMPERATURE, SENSOR_CLOCK, SENSOR_LOAD, SENSOR_MEMORY };
+
+struct reading {
+    int64_t time;
+    double value;
+};
+
+struct sensor {
+    const char *name, *unit;
+    enum sensor_kind kind;
+    bool is_part; /* one core of several, for which there is also a sensor of the mean */
+    struct clock_domain *domain;
+    VEC(struct reading) readings; /* in time order */
+};
+
+struct track {
+    const char *process, *thread;
+    uint64_t pid, thread_id, events;
+    double event_cost_ns; /* measured by the recorder; NaN if not */
+};
+
+struct pair {
+    const char *key, *value;
+};
+
+struct input {
+    const char *path, *format;
+    VEC(struct pair) info;
+    VEC(struct pair) labels;
+};
+
+struct trace {
+    struct map names;
+    VEC(struct input *) inputs;
+    VEC(struct clock_domain *) domains;
+    VEC(struct pipeline *) pipelines;
+    VEC(struct zone_name *) zone_names;
+    VEC(struct zone *) zones; /* parents come before their children */
+    VEC(struct value_series *) values;
+    VEC(struct sensor *) sensors;
+    VEC(struct track) tracks;
+
+    bool has_recording; /* else nothing is known about loss or overhead */
+    uint64_t lost_events, lost_packets, cut_spans;
+    double recorded_ns, collector_cpu_ns;
+
+    struct texts warnings;
+    struct texts assumptions;
+};
+
+const char *trace_name(struct trace *trace, const char *text);
+struct input *trace_add_input(struct trace *trace, const char *path, const char *format);
+/* A key that the input already has keeps its first value. */
+void input_add_pair(struct input *input, bool is_label, struct pair pair);
+const char *input_info(const struct input *input, const char *key);
+struct clock_domain *trace_add_domain(struct trace *trace, const char *source, enum clock_base base);
+struct pipeline *trace_add_pipeline(struct trace *trace, const char *name, struct clock_domain *domain);
+void sensor_free(struct sensor *sensor);
+void trace_free(struct trace *trace);
+
+#endif
