@@ -28,21 +28,31 @@ struct cell figure(double value)
     return cell_of("%.*f", size >= 999.95 ? 0 : size >= 99.995 ? 1 : size >= 9.9995 ? 2 : 3, value);
 }
 
-struct cell ms_figure(double nanoseconds)
+void screen_choose_unit(struct screen *screen, double large_ns)
 {
-    return figure(in_ms(nanoseconds));
+    screen->in_microseconds = large_ns > 0 && large_ns < (double)NS_PER_MS;
 }
 
-struct cell signed_ms_figure(double nanoseconds)
+struct cell with_unit(const struct screen *screen, const char *title)
 {
-    return cell_of("%s%s", nanoseconds > 0 ? "+" : "", ms_figure(nanoseconds).text);
+    return cell_of("%s (%s)", title, screen->in_microseconds ? "us" : "ms");
+}
+
+struct cell table_figure(const struct screen *screen, double nanoseconds)
+{
+    return figure(screen->in_microseconds ? nanoseconds / 1e3 : in_ms(nanoseconds));
+}
+
+struct cell signed_figure(const struct screen *screen, double nanoseconds)
+{
+    return cell_of("%s%s", nanoseconds > 0 ? "+" : "", table_figure(screen, nanoseconds).text);
 }
 
 struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile, size_t count)
 {
     bool marked = too_few_for(quantile, count);
     screen->marked |= marked;
-    return cell_of("%s%s", marked ? "~" : "", ms_figure(nanoseconds).text);
+    return cell_of("%s%s", marked ? "~" : "", table_figure(screen, nanoseconds).text);
 }
 
 struct cell percent_figure(double share)

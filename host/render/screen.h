@@ -10,6 +10,8 @@ struct screen {
     FILE *out;
     bool everything;
     bool started;
+    bool in_microseconds; /* the unit of the table being written; else ms */
+    int count_columns;
     bool marked; /* some percentile has the mark for too few samples */
 };
 
@@ -20,8 +22,11 @@ struct cell {
 
 /* About four digits; "-" for NaN. */
 struct cell figure(double value);
-struct cell ms_figure(double nanoseconds);
-struct cell signed_ms_figure(double nanoseconds);
+/* A table's times share the unit that suits a large one of them. */
+void screen_choose_unit(struct screen *screen, double large_ns);
+struct cell with_unit(const struct screen *screen, const char *title);
+struct cell table_figure(const struct screen *screen, double nanoseconds);
+struct cell signed_figure(const struct screen *screen, double nanoseconds);
 struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile, size_t count);
 struct cell percent_figure(double share);
 /* In the unit that suits it, which it names. */

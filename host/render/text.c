@@ -40,6 +40,22 @@ static void show_recording(struct screen *screen, const struct results *results)
         screen_say(screen, "Cost, of one core: events %s (estimated), collector %s.", percent_figure(overhead->recorder_share).text, percent_figure(overhead->collector_share).text);
 }
 
+/* Each assumption opens with its file's path, which is shown only once. */
+static void show_assumptions(struct screen *screen, const struct trace *trace, const char *path)
+{
+    size_t size = strlen(path);
+    bool any = false;
+    VEC_EACH(assumption, trace->assumptions) {
+        if (strncmp(*assumption, path, size) != 0 || (*assumption)[size] != ':')
+            continue;
+        if (!any)
+            screen_say(screen, "Assumed for %s:", path);
+        const char *rest = *assumption + size + 1;
+        screen_say(screen, "- %s%s", *rest == ' ' ? "" : "line ", rest + (*rest == ' '));
+        any = true;
+    }
+}
+
 static void show_notes(struct screen *screen, const struct results *results)
 {
     const struct trace *trace = results->trace;
@@ -56,8 +72,8 @@ static void show_notes(struct screen *screen, const struct results *results)
         else if (!domain->is_reference)
             screen_say(screen, "Aligned %s: %s, to within %s.", domain->source, domain->method, time_figure(domain->uncertainty_ns).text);
     }
-    VEC_EACH(assumption, trace->assumptions)
-        screen_say(screen, "Assumed for %s.", *assumption);
+    VEC_EACH(input, trace->inputs)
+        show_assumptions(screen, trace, (*input)->path);
 }
 
 void render_text(FILE *out, const struct results *results, bool everything)

@@ -4,7 +4,7 @@
 
 #include "host/render/screen.h"
 
-enum { NAME_COLUMNS = 15, MOST_STAGES = 12, MOST_TRENDS = 6 };
+enum { NAME_AND_COUNT_COLUMNS = 23, NAME_COLUMNS = 18, MOST_STAGES = 12, MOST_TRENDS = 6 };
 
 static void show_counts(struct screen *screen, const struct pipeline_result *result)
 {
@@ -31,18 +31,17 @@ static void show_tail(struct screen *screen, const struct pipeline_result *resul
     if (!tail->frames)
         screen_say(screen, "No tail: no frame is above p99.");
     else if (tail->owner && result->stage_count)
-        screen_say(screen, "%s owns the tail: %s of the %s ms by which frames above p99 exceed the mean. It is the worst part in %zu of those %zu%s.",
-                   tail->owner->stage ? tail->owner->name : "Time outside all stages", ms_figure(tail->owner->tail_excess).text, ms_figure(result->total.tail_excess).text,
-                   tail->owner->tail_frames_led, tail->frames, too_few_for(0.99, result->total.all.count) ? ", which is too few to be sure" : "");
+        screen_say(screen, "%s owns the tail: frames above p99 take %s more than the mean, and it takes %s more in them. It is the worst part in %zu of those %zu%s.",
+                   tail->owner->stage ? tail->owner->name : "Time outside all stages", time_figure(result->total.tail_excess).text, time_figure(tail->owner->tail_excess).text, tail->owner->tail_frames_led, tail->frames, too_few_for(0.99, result->total.all.count) ? ", which is too few to be sure" : "");
 }
 
 static void show_latency(struct screen *screen, const struct latency *latency)
 {
     const struct summary *all = &latency->all;
-    screen_name(screen, latency->name, 0, NAME_COLUMNS);
-    fprintf(screen->out, " %8zu %7s %7s %7s %7s %7s %7s %7s\n", all->count, ms_figure(all->mean).text, percentile_figure(screen, all->p50, 0.50, all->count).text,
-            percentile_figure(screen, all->p95, 0.95, all->count).text, percentile_figure(screen, all->p99, 0.99, all->count).text, ms_figure(all->max).text,
-            ms_figure(all->jitter).text, signed_ms_figure(latency->tail_excess).text);
+    screen_name(screen, latency->name, 0, NAME_AND_COUNT_COLUMNS - (size_t)screen->count_columns);
+    fprintf(screen->out, " %*zu %7s %7s %7s %7s %7s %7s %7s\n", screen->count_columns, all->count, table_figure(screen, all->mean).text, percentile_figure(screen, all->p50, 0.50, all->count).text,
+            percentile_figure(screen, all->p95, 0.95, all->count).text, percentile_figure(screen, all->p99, 0.99, all->count).text, table_figure(screen, all->max).text,
+            table_figure(screen, all->jitter).text, signed_figure(screen, latency->tail_excess).text);
 }
 
 /* When not all fit, the tail's owner and the stages that take the most time are shown. */
@@ -69,7 +68,7 @@ static void show_largest(struct screen *screen, const struct pipeline_result *re
 static void show_stages(struct screen *screen, const struct pipeline_result *result)
 {
     screen_section(screen);
-    fprintf(screen->out, "%-*s %8s %7s %7s %7s %7s %7s %7s %7s\n", NAME_COLUMNS, "stage (ms)", "count", "mean", "p50", "p95", "p99", "max", "jitter", "in tail");
+    fprintf(screen->out, "%-*s %*s %7s %7s %7s %7s %7s %7s %7s\n", NAME_AND_COUNT_COLUMNS - screen->count_columns, with_unit(screen, "stage").text, screen->count_columns, "count", "mean", "p50", "p95", "p99", "max", "jitter", "in tail");
     show_largest(screen, result, MOST_STAGES, show_latency);
     if (!result->pipeline->total_is_sum && result->stage_count)
         show_latency(screen, &result->unaccounted);
@@ -128,6 +127,8 @@ static void show_correlations(struct screen *screen, const struct latency *laten
 
 void show_pipeline(struct screen *screen, const struct pipeline_result *result)
 {
+    screen_choose_unit(screen, result->total.all.p99);
+    screen->count_columns = MAX_OF(5, snprintf(NULL, 0, "%zu", result->frames.complete));
     screen_section(screen);
     show_counts(screen, result);
     if (!result->frames.complete) {
@@ -141,8 +142,8 @@ void show_pipeline(struct screen *screen, const struct pipeline_result *result)
     show_cadence(screen, result);
     if (!isnan(result->period)) {
         screen_section(screen);
-        const char *title = result->period < (double)NS_PER_MINUTE ? "by half (ms)" : "by minute (ms)";
-        fprintf(screen->out, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS, title, "first p50", "last p50", "first p99", "last p99");
+        const char *title = result->period < (double)NS_PER_MINUTE ? "by half" : "by minute";
+        fprintf(screen->out, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS, with_unit(screen, title).text, "first p50", "last p50", "first p99", "last p99");
         show_largest(screen, result, MOST_TRENDS, show_trend);
         show_trend(screen, &result->total);
     }

@@ -72,11 +72,15 @@ static void show_layers(struct screen *screen, const struct results *results)
     if (!count)
         return;
     double *times = allocate(count, sizeof *times);
-    for (size_t i = 0; i < count; i++)
+    double slowest = 0;
+    for (size_t i = 0; i < count; i++) {
         times[i] = results->layers.items[i].summary.sum;
+        slowest = fmax(slowest, results->layers.items[i].summary.p99);
+    }
+    screen_choose_unit(screen, slowest);
     double least = least_shown(times, count, limit);
     screen_section(screen);
-    fprintf(screen->out, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS, "layer", "count", "share", "p50 ms", "p99 ms");
+    fprintf(screen->out, "%-*s %10s %10s %10s %10s\n", NAME_COLUMNS, with_unit(screen, "layer").text, "count", "share", "p50", "p99");
     VEC_EACH(layer, results->layers) {
         const struct summary *summary = &layer->summary;
         if (summary->sum < least || shown == limit)

@@ -1,0 +1,11 @@
+foreach(program zone_burst many_events)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} edgeprof)
+endforeach()
+add_executable(make_table make_table.c)
+target_link_libraries(make_table m)
+
+add_executable(many_calls many_events.c)
+target_compile_definitions(many_calls PRIVATE EPROF_ENABLED=0)
+target_compile_options(many_calls PRIVATE -pg -fno-optimize-sibling-calls)
+target_link_libraries(many_calls -pg)
