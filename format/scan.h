@@ -60,19 +60,33 @@ struct record {
     struct fields note;
 };
 
+/* For a packet's records only: their CRC follows them, so two bytes can always be loaded. Deltas
+ * flip between one byte and two at random, so that choice is made without a branch. */
+static inline uint64_t records_number(struct fields *records)
+{
+    if (!records->at)
+        return 0;
+    uint64_t low = records->at[0], high = records->at[1], more = low >> 7;
+    const uint8_t *next = records->at + 1 + more;
+    if ((low & high & 0x80) || next > records->end)
+        return fields_number(records);
+    records->at = next;
+    return (low & 0x7F) | (high << 7 & (0 - more));
+}
+
 /* False at the end of the records, and at a malformed one, which leaves `records->at` NULL. */
 static inline bool record_next(struct fields *records, struct record *record)
 {
     if (!fields_remain(records))
         return false;
-    uint64_t head = fields_number(records);
+    uint64_t head = records_number(records);
     record->form = (enum wire_form)(head & 3);
     record->operand = record->delta = head >> 2;
     record->arg_count = record->args[0] = record->args[1] = 0;
     if (record->form == WIRE_NOTE)
         record->note = fields_bytes(records);
     else if (record->form != WIRE_CLOSE)
-        record->delta = fields_number(records);
+        record->delta = records_number(records);
     if (record->form == WIRE_MARK_ARGS) {
         record->arg_count = fields_number(records);
         for (uint64_t i = 0; i < record->arg_count && records->at; i++) {

@@ -7,9 +7,12 @@ if(NOT ZLIB_FOUND OR NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
     "or pass -DEDGEPROF_TOOL=OFF to build the recorder alone.")
 endif()
 
-# Its loops over columns are written to vectorise, which GCC does in full only at -O3.
+# Its loops over columns are written to vectorise, which GCC does in full only at -O3. An
+# event passes through several files, so inlining across them pays too.
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug" AND NOT EDGEPROF_SANITIZE)
   add_compile_options(-O3)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
 
 function(host_folder name)

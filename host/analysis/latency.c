@@ -46,6 +46,15 @@ double mean_of_rows(const struct column *column, struct rows rows)
     return known ? sum / (double)known : NAN;
 }
 
+void work_on_columns(const struct pipeline_result *result, size_t count, void (*task)(void *context, size_t index), void *context)
+{
+    if (result->rows.end - result->rows.first >= ROWS_WORTH_THREADS)
+        parallel_for(count, task, context);
+    else
+        for (size_t i = 0; i < count; i++)
+            task(context, i);
+}
+
 static void summarise_one(void *context, size_t index)
 {
     struct pipeline_result *result = context;
@@ -73,9 +82,5 @@ void measure_latency(struct pipeline_result *result)
         VEC_EACH(row, stage->dropped_rows)
             result->stages[i].dropped += *row >= result->warmup_rows.first && *row < result->rows.end;
     }
-    if (result->rows.end - result->rows.first >= ROWS_WORTH_THREADS)
-        parallel_for(result->stage_count + 2, summarise_one, result);
-    else
-        for (size_t i = 0; i < result->stage_count + 2; i++)
-            summarise_one(result, i);
+    work_on_columns(result, result->stage_count + 2, summarise_one, result);
 }

@@ -3,6 +3,19 @@
 
 #include "host/analysis/questions.h"
 
+struct period_work {
+    struct pipeline_result *result;
+    struct rows first, last;
+};
+
+static void summarise_periods(void *context, size_t index)
+{
+    const struct period_work *work = context;
+    struct latency *latency = latency_at(work->result, index);
+    latency->first_period = summarise_rows(latency->column, work->first);
+    latency->last_period = summarise_rows(latency->column, work->last);
+}
+
 void compare_periods(struct pipeline_result *result, const struct trace *trace)
 {
     result->period = NAN;
@@ -15,11 +28,8 @@ void compare_periods(struct pipeline_result *result, const struct trace *trace)
         return;
     result->period = (double)period;
     struct interval first = {from, from + period}, last = {to - period, to};
-    for (size_t i = 0; i <= result->stage_count; i++) {
-        struct latency *latency = latency_at(result, i);
-        latency->first_period = summarise_rows(latency->column, rows_within(result, first));
-        latency->last_period = summarise_rows(latency->column, rows_within(result, last));
-    }
+    struct period_work work = {result, rows_within(result, first), rows_within(result, last)};
+    work_on_columns(result, result->stage_count + 1, summarise_periods, &work);
     VEC_EACH(sensor, trace->sensors)
         VEC_ADD(result->changes) = (struct sensor_change){*sensor, summarise_readings(*sensor, first).mean, summarise_readings(*sensor, last).mean};
 }

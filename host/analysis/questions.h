@@ -20,6 +20,8 @@ void estimate_overhead(struct results *results);
 
 /* What several of them share. */
 struct summary summarise_rows(const struct column *column, struct rows rows);
+/* Like parallel_for(), if the pipeline is long enough for that to pay. */
+void work_on_columns(const struct pipeline_result *result, size_t count, void (*task)(void *context, size_t index), void *context);
 /* NaN if no value there is known. */
 double mean_of_rows(const struct column *column, struct rows rows);
 struct series_result summarise_readings(const struct sensor *sensor, struct interval window);

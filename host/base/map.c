@@ -4,11 +4,11 @@
 
 #include "host/base/utf8.h"
 
+/* Fibonacci hashing, which spreads consecutive keys, such as frame ids, with no collisions. */
 static size_t home_of(const struct map *map, uint64_t first, uint64_t second)
 {
-    uint64_t hash = (first * UINT64_C(0x9E3779B97F4A7C15)) ^ second;
-    hash = (hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93);
-    return (size_t)(hash >> 32) & (map->capacity - 1);
+    uint64_t hash = (first + second * UINT64_C(0xD6E8FEB86659FD93)) * UINT64_C(0x9E3779B97F4A7C15);
+    return (size_t)(hash >> (64 - __builtin_ctzll(map->capacity)));
 }
 
 static struct map_slot *find(const struct map *map, uint64_t first, uint64_t second)

@@ -2,7 +2,14 @@
 #ifndef EDGEPROF_BASE_WORK_H
 #define EDGEPROF_BASE_WORK_H
 
-#include <stddef.h>
+#include <stdlib.h>
+
+/* For a loop over 64-bit integers, which x86's baseline cannot compare in vectors. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_VECTORS
+#endif
 
 size_t worker_count(void);
 /* Calls `task` once for each index, on up to worker_count() threads, and waits for all. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/memory.h"
+#include "host/base/work.h"
 
 /* The first pass counts the numbers in bins of about equal relative width. Each later pass looks
  * only at the bins that hold a wanted rank: it keeps a small bin's numbers, and splits a large one. */
@@ -11,8 +12,9 @@ enum {
     QUANTILES = 3,
     RANKS = 2 * QUANTILES,
     FRACTION_BITS = 9,
-    MAGNITUDE_BINS = 56 << FRACTION_BITS, /* a sign's bins */
+    MAGNITUDE_BINS = 64 << FRACTION_BITS, /* a sign's bins */
     SPLIT_BINS = 4096,
+    GROUP = 32,
     KEEP_AT_MOST = 1 << 16,
     SORT_AT_MOST = 4096
 };
@@ -79,26 +81,31 @@ static int64_t select_rank(int64_t *values, size_t count, size_t rank)
     return values[rank];
 }
 
-static inline size_t magnitude_bin(uint64_t magnitude)
+/* A double's exponent and first bits are a logarithm that takes one instruction. */
+static inline size_t magnitude_bin(int64_t magnitude)
 {
-    unsigned shift = 63 - FRACTION_BITS - (unsigned)__builtin_clzll(magnitude | 1U << FRACTION_BITS);
-    return ((size_t)shift << FRACTION_BITS) + (size_t)(magnitude >> shift);
+    double above_zero = (double)magnitude + 1;
+    uint64_t bits;
+    memcpy(&bits, &above_zero, sizeof bits);
+    return (size_t)(bits >> (52 - FRACTION_BITS)) - ((size_t)1023 << FRACTION_BITS);
 }
 
 static inline size_t bin_of(int64_t value)
 {
-    return value < 0 ? MAGNITUDE_BINS - 1 - magnitude_bin(~(uint64_t)value) : MAGNITUDE_BINS + magnitude_bin((uint64_t)value);
+    return value < 0 ? MAGNITUDE_BINS - 1 - magnitude_bin(~value) : MAGNITUDE_BINS + magnitude_bin(value);
 }
 
-static void set_range_of_bin(struct search *search, size_t bin)
+/* The least number from `low` to `high` whose bin is `bin` or later. There is one. */
+static int64_t first_in_bin(size_t bin, int64_t low, int64_t high)
 {
-    bool negative = bin < MAGNITUDE_BINS;
-    size_t magnitude = negative ? MAGNITUDE_BINS - 1 - bin : bin - MAGNITUDE_BINS;
-    unsigned shift = magnitude >> FRACTION_BITS ? (unsigned)(magnitude >> FRACTION_BITS) - 1 : 0;
-    uint64_t low = (uint64_t)(magnitude - ((size_t)shift << FRACTION_BITS)) << shift;
-    uint64_t high = low + ((UINT64_C(1) << shift) - 1);
-    search->low = (int64_t)(negative ? ~high : low);
-    search->high = (int64_t)(negative ? ~low : high);
+    while (low < high) {
+        int64_t middle = low + (int64_t)(((uint64_t)high - (uint64_t)low) / 2);
+        if (bin_of(middle) < bin)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static size_t enter_bin(struct search *search, const size_t *bins, size_t bin)
@@ -117,7 +124,7 @@ struct first_pass {
     int64_t few[SORT_AT_MOST + SAMPLE_BLOCK];
 };
 
-static void count_block(struct first_pass *pass, const int64_t *values, size_t count)
+WIDE_VECTORS static void count_block(struct first_pass *pass, const int64_t *values, size_t count)
 {
     int64_t min = pass->min, max = pass->max;
     uint64_t sum = 0;
@@ -137,10 +144,16 @@ static void count_block(struct first_pass *pass, const int64_t *values, size_t c
     pass->count += count;
 }
 
-static void bin_block(size_t *bins, const int64_t *values, size_t count)
+static void bin_block(const struct first_pass *pass, const int64_t *values, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        bins[bin_of(values[i])]++;
+    size_t *bins = pass->bins;
+    if (pass->min < 0) {
+        for (size_t i = 0; i < count; i++)
+            bins[bin_of(values[i])]++;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            bins[MAGNITUDE_BINS + magnitude_bin(values[i])]++;
+    }
 }
 
 static void run_first_pass(const struct samples *samples, struct first_pass *pass)
@@ -152,10 +165,10 @@ static void run_first_pass(const struct samples *samples, struct first_pass *pas
             return;
         count_block(pass, block, count);
         if (pass->bins) {
-            bin_block(pass->bins, block, count);
+            bin_block(pass, block, count);
         } else if (pass->count > SORT_AT_MOST) {
             pass->bins = allocate(2 * (size_t)MAGNITUDE_BINS, sizeof *pass->bins);
-            bin_block(pass->bins, pass->few, pass->count);
+            bin_block(pass, pass->few, pass->count);
         }
     }
 }
@@ -180,17 +193,24 @@ static bool prepare_pass(struct search *searches)
     return any;
 }
 
-static void look_at_block(struct search *search, const int64_t *values, size_t count)
+/* Few groups hold a wanted number, and whether one does is found in vectors. */
+WIDE_VECTORS static void look_at_block(struct search *search, const int64_t *values, size_t count)
 {
-    uint64_t low = (uint64_t)search->low, width = (uint64_t)search->high - low;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t above = (uint64_t)values[i] - low;
-        if (__builtin_expect(above > width, 1))
-            continue;
-        if (search->kept)
-            search->kept[search->kept_count++] = values[i];
-        else
-            search->bins[above >> search->shift]++;
+    const uint64_t low = (uint64_t)search->low, width = (uint64_t)search->high - low;
+    for (size_t group = 0; group < count; group += GROUP) {
+        uint64_t any = count - group < GROUP;
+        if (!any) {
+#pragma GCC unroll 1 /* unrolled, it would not be vectorised */
+            for (size_t i = 0; i < GROUP; i++)
+                any |= (uint64_t)values[group + i] - low <= width ? UINT64_MAX : 0;
+        }
+        for (size_t i = group; any && i < MIN_OF(group + GROUP, count); i++) {
+            uint64_t above = (uint64_t)values[i] - low;
+            if (above <= width && search->kept)
+                search->kept[search->kept_count++] = values[i];
+            else if (above <= width)
+                search->bins[above >> search->shift]++;
+        }
     }
 }
 
@@ -242,9 +262,9 @@ static void find_percentiles(const struct samples *samples, struct first_pass *p
             search->low = search->high = select_rank(pass->few, pass->count, search->rank);
             continue;
         }
-        set_range_of_bin(search, enter_bin(search, pass->bins, bin_of(pass->min)));
-        search->low = MAX_OF(search->low, pass->min);
-        search->high = MIN_OF(search->high, pass->max);
+        size_t bin = enter_bin(search, pass->bins, bin_of(pass->min));
+        search->low = first_in_bin(bin, pass->min, pass->max);
+        search->high = bin == bin_of(pass->max) ? pass->max : first_in_bin(bin + 1, pass->min, pass->max) - 1;
     }
     refine(samples, searches, pass->few);
     for (size_t i = 0; i < QUANTILES; i++) {

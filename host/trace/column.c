@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "host/base/work.h"
+
 void column_reserve(struct column *column, size_t capacity)
 {
     if (capacity <= column->capacity)
@@ -40,7 +42,7 @@ void column_set_any(struct column *column, size_t row, int64_t value)
 }
 
 /* The loops have no branches, so that they vectorise. One that finds a misfit is done again. */
-void column_add_many(struct column *column, const int64_t *values, size_t count)
+WIDE_VECTORS void column_add_many(struct column *column, const int64_t *values, size_t count)
 {
     column_reserve(column, column->count + count);
     uint64_t misfits = 0;
@@ -61,7 +63,7 @@ void column_add_many(struct column *column, const int64_t *values, size_t count)
         column_add(column, values[i]);
 }
 
-void column_read(const struct column *column, size_t first, size_t count, int64_t *out)
+WIDE_VECTORS void column_read(const struct column *column, size_t first, size_t count, int64_t *out)
 {
     size_t stored = first < column->count ? MIN_OF(count, column->count - first) : 0, done = 0;
     if (column->wide && stored) {

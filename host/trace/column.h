@@ -54,7 +54,10 @@ static inline void column_set(struct column *column, size_t row, int64_t value)
 
 static inline void column_add(struct column *column, int64_t value)
 {
-    column_set(column, column->count, value);
+    if (column->count < column->capacity && !column->wide && fits_narrow(value))
+        ((int32_t *)column->values)[column->count++] = (int32_t)value;
+    else
+        column_set(column, column->count, value);
 }
 
 void column_reserve(struct column *column, size_t capacity);

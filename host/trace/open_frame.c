@@ -19,12 +19,27 @@ struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline 
     return frame;
 }
 
-void open_frame_add_stage(struct open_frame *frame, struct stage *stage, int64_t from, int64_t to)
+static void add_out_of_turn(const struct open_frame *frame, struct stage *stage, int64_t from, int64_t to)
 {
     int64_t before = column_get(&stage->durations, frame->row);
     column_set(&stage->durations, frame->row, is_known(before) ? time_add(before, to - from) : to - from);
     if (!is_known(before))
         column_set(&stage->offsets, frame->row, from - frame->start);
+}
+
+void open_frame_add_stage(struct open_frame *frame, struct stage *stage, int64_t from, int64_t to)
+{
+    /* Frames mostly pass a stage in order, and once. */
+    if (stage->durations.count == frame->row) {
+        column_add(&stage->durations, to - from);
+        column_add(&stage->offsets, from - frame->start);
+    } else {
+        add_out_of_turn(frame, stage, from, to);
+    }
+    if (frame->covered.count == 1 && frame->covered.items->from <= from && from <= frame->covered.items->to) {
+        frame->covered.items->to = to;
+        return;
+    }
     while (frame->covered.count && VEC_LAST(frame->covered).to >= from) {
         from = MIN_OF(from, VEC_LAST(frame->covered).from);
         frame->covered.count--;

@@ -1,8 +1,6 @@
 #include "host/read/native/cursor.h"
 
-#include <edgeprof/eprof.h>
 #include <math.h>
-#include <string.h>
 
 #include "host/base/work.h"
 
@@ -61,6 +59,7 @@ static bool open_next_packet(struct cursor *cursor, struct replay *replay)
     replay->missing_events += attached_late ? 0 : missing;
     cursor->repeats = cursor->next_event - MIN_OF(cursor->next_event, header->first_event);
     cursor->next_event += missing;
+    cursor->missing += missing;
     cursor->dropped = MAX_OF(cursor->dropped, header->dropped);
     cursor->records = packet.records;
     cursor->ticks = header->ticks;
@@ -69,11 +68,11 @@ static bool open_next_packet(struct cursor *cursor, struct replay *replay)
     return gap;
 }
 
-static void take_note(struct cursor *cursor, struct trace *trace, struct record *record)
+static void take_note(struct cursor *cursor, struct trace *trace, uint64_t type, struct fields note)
 {
-    uint64_t thread_id = fields_number(&record->note);
-    struct fields name = fields_bytes(&record->note);
-    if (record->operand == WIRE_NOTE_THREAD && name.at && !cursor->track.thread) {
+    uint64_t thread_id = fields_number(&note);
+    struct fields name = fields_bytes(&note);
+    if (type == WIRE_NOTE_THREAD && name.at && !cursor->track.thread) {
         cursor->track.thread_id = thread_id;
         cursor->track.thread = intern(&trace->names, (const char *)name.at, (size_t)(name.end - name.at));
     }
@@ -88,6 +87,26 @@ static void add_value(struct cursor *cursor, struct replay *replay, struct site 
     /* The two lowest values mark holes. As doubles they equal the third anyway. */
     column_add(&site->values->values, MAX_OF(value, UNKNOWN + 1));
     occurrences_add(&site->values->when, cursor->time, place->row);
+}
+
+static void apply_event(struct cursor *cursor, struct frame_builder *frames, struct site *site, uint64_t first, uint64_t second)
+{
+    struct frame_thread *thread = &cursor->thread;
+    bool stamped = site->kind == EPROF_KIND_FRAME_AT;
+    struct frame_event event = {cursor->time, first, !stamped && second};
+    if (site->kind == EPROF_KIND_STAGE || site->kind == EPROF_KIND_STAGE_END) {
+        frames_stage(frames, thread, site->kind == EPROF_KIND_STAGE ? &site->stage : NULL, event.time);
+    } else if (site->kind == EPROF_KIND_FRAME_END) {
+        frames_end(frames, thread, event.time);
+    } else if (site->kind == EPROF_KIND_FRAME || stamped) {
+        if (!site->pipeline)
+            site->pipeline = frame_builder_pipeline(frames, site->name);
+        frames_begin(frames, thread, site->pipeline, event, stamped ? (int64_t)second : event.time);
+    } else {
+        if (!site->queue)
+            site->queue = frame_builder_queue(frames, site->name);
+        (site->kind == EPROF_KIND_ENQUEUE ? frames_enqueue : frames_dequeue)(frames, thread, site->queue, event);
+    }
 }
 
 /* Returns true if the cursor stops at this event. */
@@ -108,10 +127,13 @@ static inline bool take_mark(struct cursor *cursor, struct replay *replay, const
         replay->nameless_events++;
         stop_at_gap(cursor, cursor->time);
         return true;
+    } else if (event_order(cursor->time, site) < replay->others_from) {
+        apply_event(cursor, &replay->frames, site, record->args[0], record->args[1]);
     } else {
         cursor->stop = AT_EVENT;
         cursor->site = site;
-        memcpy(cursor->args, record->args, sizeof cursor->args);
+        cursor->args[0] = record->args[0];
+        cursor->args[1] = record->args[1];
         return true;
     }
     return false;
@@ -123,7 +145,7 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
     bool stopped = false;
     for (struct record record; !stopped && record_next(&records, &record);) {
         if (record.form == WIRE_NOTE) {
-            take_note(cursor, replay->trace, &record);
+            take_note(cursor, replay->trace, record.operand, record.note);
             continue;
         }
         cursor->ticks += record.delta;
@@ -132,7 +154,6 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
             continue;
         }
         cursor->next_event++;
-        cursor->track.events++;
         if (!segment_holds(&cursor->segment, cursor->ticks))
             cursor->segment = clock_map_segment(cursor->clock, cursor->ticks);
         int64_t time = segment_ns(&cursor->segment, cursor->ticks);
@@ -153,27 +174,6 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
     return stopped;
 }
 
-static void apply_event(struct cursor *cursor, struct frame_builder *frames)
-{
-    struct site *site = cursor->site;
-    struct frame_thread *thread = &cursor->thread;
-    bool stamped = site->kind == EPROF_KIND_FRAME_AT;
-    struct frame_event event = {cursor->time, cursor->args[0], !stamped && cursor->args[1]};
-    if (site->kind == EPROF_KIND_STAGE || site->kind == EPROF_KIND_STAGE_END) {
-        frames_stage(frames, thread, site->kind == EPROF_KIND_STAGE ? &site->stage : NULL, event.time);
-    } else if (site->kind == EPROF_KIND_FRAME_END) {
-        frames_end(frames, thread, event.time);
-    } else if (site->kind == EPROF_KIND_FRAME || stamped) {
-        if (!site->pipeline)
-            site->pipeline = frame_builder_pipeline(frames, site->name);
-        frames_begin(frames, thread, site->pipeline, event, stamped ? (int64_t)cursor->args[1] : event.time);
-    } else {
-        if (!site->queue)
-            site->queue = frame_builder_queue(frames, site->name);
-        (site->kind == EPROF_KIND_ENQUEUE ? frames_enqueue : frames_dequeue)(frames, thread, site->queue, event);
-    }
-}
-
 static void apply_gap(struct cursor *cursor, struct replay *replay, int64_t end)
 {
     replay->trace->cut_spans += cursor->zones.count;
@@ -190,6 +190,7 @@ static void finish(struct cursor *cursor, struct replay *replay)
     domain->last = MAX_OF(domain->last, cursor->time);
     replay->zones.left_open += cursor->zones.count;
     frames_thread_done(&cursor->thread);
+    cursor->track.events = cursor->next_event - cursor->missing;
     VEC_ADD(replay->trace->tracks) = cursor->track;
     free(cursor->zones.items);
     free(cursor->packet);
@@ -198,7 +199,7 @@ static void finish(struct cursor *cursor, struct replay *replay)
 bool cursor_step(struct cursor *cursor, struct replay *replay)
 {
     if (cursor->stop == AT_EVENT) {
-        apply_event(cursor, &replay->frames);
+        apply_event(cursor, &replay->frames, cursor->site, cursor->args[0], cursor->args[1]);
     } else if (cursor->stop == AT_GAP) {
         apply_gap(cursor, replay, cursor->gap_end);
     } else if (cursor->stop == AT_END) {

@@ -1,7 +1,9 @@
 /* Walks one stream. Zones and values concern only their own thread, so they are built on the way;
- * the cursor stops at each event that must be taken in time order with other streams'. */
+ * the cursor stops at a frame's event if another stream has an earlier one. */
 #ifndef EDGEPROF_READ_NATIVE_CURSOR_H
 #define EDGEPROF_READ_NATIVE_CURSOR_H
+
+#include <edgeprof/eprof.h>
 
 #include "host/read/native/captures.h"
 
@@ -9,6 +11,7 @@ struct replay {
     struct trace *trace;
     struct zone_builder zones;
     struct frame_builder frames;
+    int64_t others_from; /* the earliest order at which another cursor has stopped */
     uint64_t packets_done, packet_count;
     uint64_t missing_events, nameless_events, unclocked_events, foreign_events, stray_ends;
 };
@@ -28,7 +31,7 @@ struct cursor {
     uint8_t *packet;
     struct fields records;
     size_t next_packet;
-    uint64_t ticks, next_event, repeats, dropped;
+    uint64_t ticks, next_event, missing, repeats, dropped;
     struct clock_segment segment;
     bool had_gap;
 
@@ -36,6 +39,17 @@ struct cursor {
     struct frame_thread thread;
     struct track track;
 };
+
+/* A coarse counter can give an enqueue and its dequeue the same time; the enqueue goes first. */
+static inline int64_t event_order(int64_t time, const struct site *site)
+{
+    return time * 2 + (site->kind == EPROF_KIND_DEQUEUE);
+}
+
+static inline int64_t cursor_order(const struct cursor *cursor)
+{
+    return cursor->stop == AT_EVENT ? event_order(cursor->time, cursor->site) : cursor->time * 2;
+}
 
 void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock, struct clock_domain *domain);
 /* Applies what it stopped at, and goes on to the next stop. Returns false once it is done. */

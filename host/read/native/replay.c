@@ -1,5 +1,4 @@
 /* Merges the streams of all captures that share a monotonic clock, and accounts for their losses. */
-#include <edgeprof/eprof.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,17 +12,11 @@ struct machine {
     VEC(struct cursor) cursors;
 };
 
-/* A coarse counter can give an enqueue and its dequeue the same time; the enqueue goes first. */
-static inline int64_t order_of(const struct cursor *cursor)
-{
-    return cursor->time * 2 + (cursor->stop == AT_EVENT && cursor->site->kind == EPROF_KIND_DEQUEUE);
-}
-
 static void sift_down(struct cursor **heap, size_t count, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && order_of(heap[child + 1]) < order_of(heap[child]);
-        if (order_of(heap[at]) <= order_of(heap[child]))
+        child += child + 1 < count && cursor_order(heap[child + 1]) < cursor_order(heap[child]);
+        if (cursor_order(heap[at]) <= cursor_order(heap[child]))
             return;
         struct cursor *swapped = heap[at];
         heap[at] = heap[child];
@@ -40,6 +33,9 @@ static void merge(struct machine *machine, struct replay *replay)
     for (size_t i = count / 2; i-- > 0;)
         sift_down(heap, count, i);
     while (count) {
+        replay->others_from = INT64_MAX;
+        for (size_t child = 1; child < MIN_OF(count, 3); child++)
+            replay->others_from = MIN_OF(replay->others_from, cursor_order(heap[child]));
         if (!cursor_step(heap[0], replay))
             heap[0] = heap[--count];
         sift_down(heap, count, 0);

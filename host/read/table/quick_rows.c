@@ -1,28 +1,58 @@
-/* The fast path for a table's rows: unsigned decimals between single separators, eight digits at
- * a time, straight to integer nanoseconds. It gives up on a row at the first surprise. */
+/* The fast path for a table's rows: unsigned decimals between single separators, straight to
+ * integer nanoseconds. It gives up on a row at the first surprise.
+ *
+ * The bytes that are not digits are found 64 at a time. A cell's place then does not wait for the
+ * cell before it, and the CPU works on several at once. */
 #include "host/read/table/slice.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-static const uint64_t powers_of_ten[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
-
-struct digit_run {
-    uint64_t digits; /* a byte each, the first in the lowest, and zeros after the last */
-    unsigned count;
-};
-
-static inline struct digit_run load_digits(const char *at)
+/* Eight bytes less '0', the first in the lowest. */
+static inline uint64_t load_digits(const char *at)
 {
     uint64_t word;
     memcpy(&word, at, sizeof word);
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     word = __builtin_bswap64(word);
 #endif
-    word ^= EACH_BYTE('0');
-    uint64_t others = ((word + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
-    if (!others)
-        return (struct digit_run){word, 8};
-    return (struct digit_run){word & ((others ^ (others - 1)) >> 8), (unsigned)__builtin_ctzll(others) / 8};
+    return word ^ EACH_BYTE('0');
+}
+
+/* A bit for each of 64 bytes that is not a digit. */
+static inline uint64_t find_stops(const char *at)
+{
+    uint64_t stops = 0;
+#ifdef __SSE2__
+    for (int i = 0; i < 64; i += 16) {
+        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const void *)(at + i)), _mm_set1_epi8((char)(0x80 - '0')));
+        stops |= (uint64_t)_mm_movemask_epi8(_mm_cmpgt_epi8(shifted, _mm_set1_epi8(-128 + 9))) << i;
+    }
+#else
+    for (int i = 0; i < 64; i += 8) {
+        uint64_t word = load_digits(at + i), high = (((word & EACH_BYTE(0x7F)) + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
+        stops |= (high * UINT64_C(0x0002040810204081) >> 56) << i;
+    }
+#endif
+    return stops;
+}
+
+struct scanner {
+    const char *base;
+    uint64_t stops;
+};
+
+/* The zeros after a block are stops, and no row goes on past one. */
+static inline const char *next_stop(struct scanner *scanner)
+{
+    while (!scanner->stops)
+        scanner->stops = find_stops(scanner->base += 64);
+    const char *stop = scanner->base + __builtin_ctzll(scanner->stops);
+    scanner->stops &= scanner->stops - 1;
+    return stop;
 }
 
 /* Pairs, then fours, then all eight: three multiplications. */
@@ -33,104 +63,121 @@ static inline uint64_t value_of_eight(uint64_t digits)
     return digits * (1 + (UINT64_C(10000) << 32)) >> 32;
 }
 
-static inline uint64_t value_of_run(struct digit_run run)
+/* From 1 to 8 digits. */
+static inline uint64_t value_of(const char *at, size_t count)
 {
-    return value_of_eight(run.digits << (64 - 8 * run.count));
+    return value_of_eight(load_digits(at) << (64 - 8 * count));
 }
 
-/* For long whole parts, such as timestamps'. Returns NULL past 19 digits. */
-static const char *take_more_digits(const char *at, uint64_t *whole)
+static const uint64_t powers_of_ten[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
+
+static inline uint64_t fraction_value(const char *at, size_t count, size_t unit)
 {
-    for (int count = 8; is_digit(*at); at++) {
-        if (++count > 19)
+    size_t have = MIN_OF(count, MIN_OF(unit, 8));
+    uint64_t value = have ? value_of(at, have) * powers_of_ten[MIN_OF(unit, 8) - have] : 0;
+    if (unit == 9)
+        value = value * 10 + (count > 8 ? (uint64_t)(at[8] - '0') : 0);
+    return value + (count > unit && at[unit] >= '5');
+}
+
+/* How a column is read, worked out once. */
+struct recipe {
+    bool skips;
+    size_t unit;
+    uint64_t limit; /* in that unit */
+};
+
+/* `point` is where the whole part ends, and `stop` where the number does. Returns -1 to give up. */
+__attribute__((noinline)) static int64_t any_number(const char *at, const char *point, const char *stop, const struct recipe *recipe)
+{
+    size_t count = (size_t)(point - at);
+    if (count - 1 >= 19 || stop == point + 1)
+        return -1;
+    uint64_t value = value_of(at, MIN_OF(count, 8));
+    for (size_t i = 8; i < count; i++)
+        value = value * 10 + (uint64_t)(at[i] - '0');
+    if (value >= recipe->limit)
+        return -1;
+    value *= powers_of_ten[recipe->unit];
+    return (int64_t)(stop == point ? value : value + fraction_value(point + 1, (size_t)(stop - point - 1), recipe->unit));
+}
+
+/* Returns the byte after the number, or NULL. */
+static inline const char *take_number(struct scanner *scanner, const char *at, char mark, const struct recipe *recipe, int64_t *out)
+{
+    static const uint64_t last_bytes[] = {0, ~UINT64_C(0) << 56, ~UINT64_C(0) << 48, ~UINT64_C(0) << 40, ~UINT64_C(0) << 32, ~UINT64_C(0) << 24, ~UINT64_C(0) << 16, ~UINT64_C(0) << 8, ~UINT64_C(0)};
+    const char *point = next_stop(scanner), *stop = point;
+    if (__builtin_expect(point == at, 0)) {
+        if (*at++ != ' ' || (point = stop = next_stop(scanner)) == at)
             return NULL;
-        *whole = *whole * 10 + (uint64_t)(*at - '0');
     }
-    return at;
-}
-
-/* Returns the byte after the number, or NULL. `unit` is 0, 3, 6 or 9. */
-static inline const char *take_number(const char *at, char mark, int unit, uint64_t limit, int64_t *out)
-{
-    struct digit_run run = load_digits(at);
-    if (!run.count)
-        return NULL;
-    uint64_t value = value_of_run(run);
-    at += run.count;
-    if (run.count == 8 && (at = take_more_digits(at, &value)) == NULL)
-        return NULL;
-    if (value >= limit)
-        return NULL;
-    value *= powers_of_ten[unit];
-    if (*at == mark) {
-        run = load_digits(at + 1);
-        at += 1 + run.count;
-        uint64_t eight = value_of_eight(run.digits);
-        if (unit == 6) {
-            value += (eight + 50) / 100;
-        } else {
-            uint64_t next_two = run.count == 8 ? value_of_eight(load_digits(at).digits) / 1000000 : 0;
-            value += unit == 9 ? (eight * 100 + next_two + 5) / 10 : unit == 3 ? (eight + 50000) / 100000 : eight >= 50000000;
+    if (__builtin_expect(*point == mark, 1)) {
+        stop = next_stop(scanner);
+        size_t digits = (size_t)(stop - at) - 1, decimals = (size_t)(stop - point) - 1;
+        /* Most numbers fit one word once the whole part has moved up over the mark. */
+        if (__builtin_expect(digits <= 8 && decimals - 1 < recipe->unit, 1)) {
+            uint64_t moved = load_digits(stop - 9);
+            uint64_t joined = moved ^ ((moved ^ load_digits(stop - 8)) & last_bytes[decimals]);
+            *out = (int64_t)(value_of_eight(joined & last_bytes[digits]) * powers_of_ten[recipe->unit - decimals]);
+            return *out < MAX_DURATION_NS ? stop : NULL;
         }
-        if (run.count == 8)
-            while (is_digit(*at))
-                at++;
-        else if (!run.count)
-            return NULL;
     }
-    *out = (int64_t)value;
-    return at;
+    *out = any_number(at, point, stop, recipe);
+    return *out < 0 ? NULL : stop;
 }
 
 /* Quotes, comments and control characters are left to the forgiving path. */
-static inline const char *skip_cell(const char *at, char separator)
+static inline const char *skip_cell(struct scanner *scanner, char separator)
 {
-    for (; *at != separator && *at != '\n' && *at != '\r'; at++)
-        if (*at == '"' || *at == '#' || (uint8_t)*at < ' ')
-            return NULL;
-    return at;
-}
-
-static inline const char *take_row(const struct slice *slice, const char *at, int64_t *out)
-{
-    /* A number of whole units below which a duration is certainly in range, and a start. */
-    static const uint64_t duration_limits[] = {UINT64_C(1) << 51, UINT64_C(1) << 41, UINT64_C(1) << 31, UINT64_C(1) << 21};
-    static const uint64_t start_limits[] = {UINT64_C(4000000000000000000), UINT64_C(4000000000000000), UINT64_C(4000000000000), UINT64_C(4000000000)};
-    const struct table_plan *plan = slice->plan;
-    const char separator = plan->dialect.separator, mark = plan->dialect.decimal;
-    const struct planned_column *column = plan->columns, *last = column + plan->width - 1;
-    for (;; column++, out += slice->stride, at++) {
-        at += *at == ' ' && separator != ' ';
-        if (column->role >= ROLE_STAGE)
-            at = take_number(at, mark, column->unit, duration_limits[column->unit / 3], out);
-        else if (column->role == ROLE_NONE)
-            at = skip_cell(at, separator);
-        else if (column->role == ROLE_ID)
-            at = take_number(at, mark, 0, start_limits[0], out);
-        else
-            at = take_number(at, mark, column->unit, start_limits[column->unit / 3], out);
-        if (!at || column == last)
-            break;
-        if (*at != separator)
+    for (;;) {
+        const char *stop = next_stop(scanner);
+        if (*stop == separator || *stop == '\n' || *stop == '\r')
+            return stop;
+        if (*stop == '"' || *stop == '#' || (uint8_t)*stop < ' ')
             return NULL;
     }
-    if (!at)
+}
+
+static struct recipe recipe_for(const struct planned_column *column)
+{
+    size_t unit = column->role <= ROLE_ID ? 0 : (size_t)column->unit;
+    uint64_t limit = column->role >= ROLE_STAGE ? MAX_DURATION_NS : MAX_TIME_NS;
+    return (struct recipe){column->role == ROLE_NONE, unit, limit / powers_of_ten[unit] - 1};
+}
+
+struct recipe *quick_recipes(const struct table_plan *plan)
+{
+    const struct dialect *dialect = &plan->dialect;
+    bool has_stamps = plan->start < plan->width && plan->columns[plan->start].is_stamp;
+    if (has_stamps || dialect->separator == dialect->decimal || dialect->separator == SEPARATOR_WIDE_BLANKS)
         return NULL;
-    at += *at == '\r';
-    return *at == '\n' ? at + 1 : NULL;
+    struct recipe *recipes = allocate(plan->width, sizeof *recipes);
+    for (size_t i = 0; i < plan->width; i++)
+        recipes[i] = recipe_for(&plan->columns[i]);
+    return recipes;
 }
 
 void slice_take_plain_rows(struct slice *slice, struct span *rest)
 {
-    const struct table_plan *plan = slice->plan;
-    bool has_stamps = plan->start < plan->width && plan->columns[plan->start].is_stamp;
-    if (has_stamps || plan->dialect.separator == plan->dialect.decimal || plan->dialect.separator == SEPARATOR_WIDE_BLANKS)
-        return;
-    size_t rows = slice->rows;
-    const char *at = rest->at;
-    for (const char *next; rows < slice->stride && at < rest->end && (next = take_row(slice, at, slice->values + rows)) != NULL; rows++)
-        at = next;
-    slice->lines += rows - slice->rows;
-    slice->rows = rows;
-    rest->at = at;
+    const char separator = slice->plan->dialect.separator, mark = slice->plan->dialect.decimal;
+    const struct recipe *first = slice->recipes, *last = first + slice->plan->width - 1;
+    const size_t stride = slice->stride;
+    int64_t *row = slice->values + slice->rows, *const full = slice->values + stride;
+    const char *row_start = rest->at, *at = row_start, *const end = rest->end;
+    struct scanner scanner = {at, find_stops(at)};
+    for (; row < full && at < end; row++, row_start = ++at) {
+        const struct recipe *recipe = first;
+        for (int64_t *out = row;; recipe++, out += stride, at++) {
+            at = __builtin_expect(recipe->skips, 0) ? skip_cell(&scanner, separator) : take_number(&scanner, at, mark, recipe, out);
+            if (!at || recipe == last || *at != separator)
+                break;
+        }
+        if (at && *at == '\r' && at[1] == '\n')
+            at = next_stop(&scanner);
+        if (!at || recipe != last || *at != '\n')
+            break;
+    }
+    slice->lines += (size_t)(row - slice->values) - slice->rows;
+    slice->rows = (size_t)(row - slice->values);
+    rest->at = row_start;
 }

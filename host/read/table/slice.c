@@ -2,9 +2,6 @@
 
 #include "host/read/text/column_sample.h"
 
-/* 52 days. Sums of a row's stages then stay in range, and anything longer is not a duration. */
-#define MAX_DURATION_NS (INT64_C(1) << 52)
-
 static void note(struct slice *slice, int kind)
 {
     if (slice->oddities[kind].count++ == 0)
@@ -131,10 +128,11 @@ void slice_parse(struct slice *slice)
     slice->rows = slice->lines = 0;
     memset(slice->oddities, 0, sizeof slice->oddities);
     for (struct span rest = slice->block.text; rest.at < rest.end && !slice->error;) {
-        slice_take_plain_rows(slice, &rest);
         if (slice->rows == slice->stride)
             make_room(slice);
-        else if (rest.at < rest.end)
+        if (slice->recipes)
+            slice_take_plain_rows(slice, &rest);
+        if (slice->rows < slice->stride && rest.at < rest.end)
             take_any_row(slice, &rest);
     }
 }
@@ -145,4 +143,5 @@ void slice_free(struct slice *slice)
     cells_free(&slice->cells);
     free(slice->values);
     free(slice->error);
+    free(slice->recipes);
 }

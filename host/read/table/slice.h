@@ -6,6 +6,9 @@
 #include "host/read/table/plan.h"
 #include "host/read/text/stamp.h"
 
+/* 52 days. Sums of a row's stages then stay in range, and anything longer is not a duration. */
+#define MAX_DURATION_NS (INT64_C(1) << 52)
+
 /* Rows of one odd kind. The line is counted from 1 within the slice, and later within the file. */
 struct oddity {
     size_t count, first_line;
@@ -15,6 +18,7 @@ enum { ODD_UNKNOWN_CELL, ODD_EMPTY_CELL, ODD_SUMMARY_ROW, ODD_NO_START, ODD_CUT_
 
 struct slice {
     const struct table_plan *plan;
+    struct recipe *recipes; /* from quick_recipes() */
     struct text_block block;
     size_t rows, lines;
     int64_t *values; /* column by column, `stride` apart */
@@ -34,7 +38,9 @@ static inline int64_t *slice_column(const struct slice *slice, size_t column)
 void slice_parse(struct slice *slice);
 void slice_free(struct slice *slice);
 
-/* quick_rows.c: takes rows from `rest` for as long as they are plain. */
+/* quick_rows.c. NULL if no row of such a table is plain. */
+struct recipe *quick_recipes(const struct table_plan *plan);
+/* Takes rows from `rest` for as long as they are plain. */
 void slice_take_plain_rows(struct slice *slice, struct span *rest);
 
 #endif

@@ -31,7 +31,7 @@ struct derived {
 };
 
 /* An empty cell is a stage that did not run. One that is not known leaves the sum unknown. */
-static void sum_stages(const struct slice *slice, int64_t *sums, struct derived *derived)
+WIDE_VECTORS static void sum_stages(const struct slice *slice, int64_t *sums, struct derived *derived)
 {
     bool has_holes = slice->oddities[ODD_UNKNOWN_CELL].count || slice->oddities[ODD_EMPTY_CELL].count;
     size_t rows = slice->rows;
@@ -131,7 +131,7 @@ static void read_slices(void *context, size_t worker)
     (void)worker;
     struct table *table = context;
     struct source *source = table->job->source;
-    struct slice slice = {.plan = &table->plan};
+    struct slice slice = {.plan = &table->plan, .recipes = quick_recipes(&table->plan)};
     uint64_t from = 0, to = 0;
     for (size_t number; (number = take_slice(table, &from, &to)) != SIZE_MAX;) {
         text_block_load(&slice.block, source, from, (size_t)(to - from));

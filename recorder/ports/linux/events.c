@@ -37,6 +37,15 @@ static pthread_key_t exit_hook;
 static uint32_t stream_count;
 static const struct pool_view *joined_view;
 
+/* The collector's core read a chunk's lines last. Fetched only when a store needs them, from a
+ * core that shares no cache with this one, they would nearly double the cost of an event. */
+enum { FETCH_AHEAD_WORDS = 48 };
+#ifdef __x86_64__
+#define fetch_for_writing(word, ahead) __asm__ volatile("prefetchw %c1(%0)" ::"r"(word), "i"(8 * (ahead)))
+#else
+#define fetch_for_writing(word, ahead) __builtin_prefetch((const char *)(word) + 8 * (ahead), 1)
+#endif
+
 static inline void set_busy(bool busy)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -92,6 +101,8 @@ static bool open_chunk(const struct pool_view *view)
         self.full_at_release = releases + 1;
         return false;
     }
+    for (int word = 0; word < FETCH_AHEAD_WORDS; word += 8)
+        fetch_for_writing(&chunk->words[word], 0);
     if (!self.exit_hook_set)
         introduce_thread();
     chunk->stream = self.stream;
@@ -179,6 +190,7 @@ static inline bool record_fast(uint64_t id)
         if (likely(!(ticks >> EVENT_TICKS_BITS))) {
             struct chunk *chunk = self.chunk;
             chunk->words[used] = ticks << EVENT_TICKS_SHIFT | self.salt | id;
+            fetch_for_writing(&chunk->words[used], FETCH_AHEAD_WORDS);
             self.used = used + 1;
             STORE(chunk->used, used + 1);
             set_busy(false);
