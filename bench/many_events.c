@@ -8,16 +8,16 @@ enum { CALLS = 5000000, CALLS_A_ROUND = 5, EVENTS_A_FRAME = 8 };
 static volatile unsigned sink = 1;
 
 /* A little work of varying length, so that the durations differ. */
-#define WORK() \
+#define WORK()                                                                          \
     for (unsigned turns = (sink = sink * 1664525U + 1013904223U) >> 27; turns; turns--) \
     (void)sink
 
-#define TIMED(name, body) \
+#define TIMED(name, body)                            \
     __attribute__((noinline)) static void name(void) \
-    { \
-        EPROF_ZONE_BEGIN(#name); \
-        body; \
-        EPROF_ZONE_END(); \
+    {                                                \
+        EPROF_ZONE_BEGIN(#name);                     \
+        body;                                        \
+        EPROF_ZONE_END();                            \
     }
 
 TIMED(describe, WORK())

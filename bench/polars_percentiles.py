@@ -15,7 +15,8 @@ def main() -> None:
     table = polars.read_csv(sys.argv[1]).drop("frame")
     found = table.select(
         [polars.all().quantile(q / 100, "linear").name.suffix(f" p{q}_ms") for q in (50, 95, 99)]
-        + [polars.all().max().name.suffix(" max_ms")])
+        + [polars.all().max().name.suffix(" max_ms")]
+    )
     print(time.perf_counter() - start)
     print(json.dumps(found.row(0, named=True)))
 

@@ -42,7 +42,10 @@ def run(command: Command, env: Optional[Dict[str, str]] = None) -> Run:
 
 def row(what: str, value: float, unit: str, goal: str = "", holds: bool = True) -> None:
     verdict = "" if not goal else "holds" if holds else "MISSED"
-    print(f"{what:<50} {value:>8.{0 if value >= 100 else 2}f} {unit:<6} {goal:<12} {verdict}".rstrip(), flush=True)
+    print(
+        f"{what:<50} {value:>8.{0 if value >= 100 else 2}f} {unit:<6} {goal:<12} {verdict}".rstrip(),
+        flush=True,
+    )
 
 
 def at_most(what: str, value: float, unit: str, limit: float) -> None:
@@ -62,7 +65,9 @@ def first_number(done: Run) -> float:
 
 
 def report(programs: Path, path: Path) -> Any:
-    return json.loads(run([programs / "edgeprof", "report", "--json", "--warmup", "0", path]).output)
+    return json.loads(
+        run([programs / "edgeprof", "report", "--json", "--warmup", "0", path]).output
+    )
 
 
 def recorder(programs: Path, scratch: Path) -> None:
@@ -111,31 +116,54 @@ def table(programs: Path, scratch: Path) -> None:
         subprocess.run([str(programs / "make_table"), str(TABLE_ROWS)], stdout=out, check=True)
         os.fsync(out.fileno())
     python = os.environ.get("POLARS_PYTHON", sys.executable)
-    has_polars = subprocess.run([python, "-c", "import polars"], capture_output=True).returncode == 0
+    has_polars = (
+        subprocess.run([python, "-c", "import polars"], capture_output=True).returncode == 0
+    )
     peer: Command = [python, ROOT / "bench/polars_percentiles.py", path]
-    ours, theirs = turn_about([programs / "edgeprof", "report", path], peer if has_polars else None, 5)
+    ours, theirs = turn_about(
+        [programs / "edgeprof", "report", path], peer if has_polars else None, 5
+    )
     row("the file", path.stat().st_size / 1e6, "MB")
     row("edgeprof report", median(ours, lambda r: r.wall_s), "s")
     row("edgeprof report, peak memory", median(ours, lambda r: r.peak_mib), "MiB")
     if not has_polars:
-        print("polars is not installed, so there is no ratio. Set POLARS_PYTHON to a Python that has it.")
+        print(
+            "polars is not installed, so there is no ratio. Set POLARS_PYTHON to a Python that has it."
+        )
         return
     expected = json.loads(theirs[0].output.splitlines()[1])
     stages = {stage["name"]: stage for stage in report(programs, path)["pipelines"][0]["stages"]}
-    if any(abs(stages[key.split()[0]][key.split()[1]] - value) > 1e-9 for key, value in expected.items()):
+    if any(
+        abs(stages[key.split()[0]][key.split()[1]] - value) > 1e-9
+        for key, value in expected.items()
+    ):
         sys.exit("edgeprof and polars disagree")
     row("polars, without its start-up", median(theirs, first_number), "s")
     row("polars, peak memory", median(theirs, lambda r: r.peak_mib), "MiB")
-    at_least("speed against polars", median(theirs, first_number) / median(ours, lambda r: r.wall_s), "x", 5)
-    at_most("memory against polars", median(ours, lambda r: r.peak_mib) / median(theirs, lambda r: r.peak_mib), "x", 0.5)
+    at_least(
+        "speed against polars",
+        median(theirs, first_number) / median(ours, lambda r: r.wall_s),
+        "x",
+        5,
+    )
+    at_most(
+        "memory against polars",
+        median(ours, lambda r: r.peak_mib) / median(theirs, lambda r: r.peak_mib),
+        "x",
+        0.5,
+    )
 
 
 def events(programs: Path, scratch: Path) -> None:
     print("\nReport on 10 million events; the median of 7 runs")
     data = scratch / "uftrace.data"
-    peer: Optional[Command] = ["uftrace", "report", "--no-pager", "-d", data] if shutil.which("uftrace") else None
+    peer: Optional[Command] = (
+        ["uftrace", "report", "--no-pager", "-d", data] if shutil.which("uftrace") else None
+    )
     if peer:
-        run(["uftrace", "record", "--no-libcall", "--no-event", "-d", data, programs / "many_calls"])
+        run(
+            ["uftrace", "record", "--no-libcall", "--no-event", "-d", data, programs / "many_calls"]
+        )
     else:
         print("uftrace is not installed, so there is no ratio.")
     for kind in ("zones", "frames"):
@@ -143,21 +171,37 @@ def events(programs: Path, scratch: Path) -> None:
         run([programs / "edgeprof", "record", "-o", capture, "--", programs / "many_events", kind])
         if report(programs, capture)["overhead"]["events"] != 2 * PAIRS:
             sys.exit("the capture lost events")
-        ours, theirs = turn_about([programs / "edgeprof", "report", capture], peer if kind == "zones" else None, 7)
+        ours, theirs = turn_about(
+            [programs / "edgeprof", "report", capture], peer if kind == "zones" else None, 7
+        )
         row(f"edgeprof report, {kind}", median(ours, lambda r: r.wall_s), "s")
-        at_most(f"edgeprof report, {kind}, peak memory", median(ours, lambda r: r.peak_mib), "MiB", 200)
+        at_most(
+            f"edgeprof report, {kind}, peak memory", median(ours, lambda r: r.peak_mib), "MiB", 200
+        )
         if theirs:
             row("uftrace report, the same calls", median(theirs, lambda r: r.wall_s), "s")
-            at_least("speed against uftrace", median(theirs, lambda r: r.wall_s) / median(ours, lambda r: r.wall_s), "x", 4.4)
+            at_least(
+                "speed against uftrace",
+                median(theirs, lambda r: r.wall_s) / median(ours, lambda r: r.wall_s),
+                "x",
+                4.4,
+            )
 
 
 def cortex_m4(_: Path, scratch: Path) -> None:
-    print("\nFreestanding core on an emulated Cortex-M4: -Os, events 1,000 ticks apart, 128-byte packets")
+    print(
+        "\nFreestanding core on an emulated Cortex-M4: -Os, events 1,000 ticks apart, 128-byte packets"
+    )
     lines = run([ROOT / "bench/cortex-m4/run", scratch]).output.splitlines()
     found = {name: int(number) for name, number in map(str.split, lines)}
     pairs = found["pairs"]
     at_most("a zone's begin and end", found["record_instructions"] / pairs, "instr.", 50)
-    at_most("with encoding, CRC and framing", (found["record_instructions"] + found["pull_instructions"]) / pairs, "instr.", 218)
+    at_most(
+        "with encoding, CRC and framing",
+        (found["record_instructions"] + found["pull_instructions"]) / pairs,
+        "instr.",
+        218,
+    )
     at_most("on the wire, an event", found["wire_bytes"] / pairs / 2, "bytes", 4)
     at_most("flash", found["flash_bytes"], "bytes", 2048)
     at_most("RAM besides the buffer", found["ram_bytes"], "bytes", 128)

@@ -27,7 +27,8 @@ static inline uint32_t small_varint(uint32_t value, uint32_t *more)
 /* Where a burst of zones spends its time: RUN events that are close together and have no
  * arguments. The first loop has no branch, so that it vectorises. Like the pool, this is for
  * little-endian machines. Returns NULL for any other run. `words[-1]` is the event before. */
-static inline __attribute__((always_inline)) uint8_t *put_run_inline(const uint64_t *words, uint8_t *out)
+static inline __attribute__((always_inline)) uint8_t *put_run_inline(const uint64_t *words,
+                                                                     uint8_t *out)
 {
     uint32_t bytes[RUN], sizes[RUN];
     uint64_t misfits = 0;
@@ -37,7 +38,9 @@ static inline __attribute__((always_inline)) uint8_t *put_run_inline(const uint6
         misfits |= ticks | site_and_args;
         uint32_t site = (uint32_t)site_and_args, delta = (uint32_t)ticks, long_head, long_delta;
         uint32_t closes = site ? 0 : UINT32_MAX;
-        uint32_t head = small_varint((WIRE_HEAD(WIRE_CLOSE, delta) & closes) | (WIRE_HEAD(WIRE_MARK, site) & ~closes), &long_head);
+        uint32_t head = small_varint((WIRE_HEAD(WIRE_CLOSE, delta) & closes) |
+                                         (WIRE_HEAD(WIRE_MARK, site) & ~closes),
+                                     &long_head);
         uint32_t tail = small_varint(delta, &long_delta) << 8;
         bytes[i] = head | (tail << 8 & long_head) | (tail & ~long_head);
         sizes[i] = 1 - long_head + ((1 - long_delta) & ~closes);
@@ -79,7 +82,8 @@ static inline struct encoder put_any(struct encoder at, const uint64_t *end)
         at.out = varint_put(at.out, WIRE_HEAD(WIRE_CLOSE, delta));
         return at;
     }
-    at.out = varint_put(varint_put(at.out, WIRE_HEAD(count ? WIRE_MARK_ARGS : WIRE_MARK, site)), delta);
+    at.out =
+        varint_put(varint_put(at.out, WIRE_HEAD(count ? WIRE_MARK_ARGS : WIRE_MARK, site)), delta);
     if (count)
         *at.out++ = (uint8_t)count;
     while (count--)
@@ -95,11 +99,14 @@ static uint8_t *put_thread(const struct chunk *chunk, uint8_t *note)
     return eprof_note_end(note, eprof_put_text(out, name, CHUNK_NAME_BYTES));
 }
 
-uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used, struct chunk_position *position, uint64_t sequence, uint8_t *out)
+uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used,
+                                   struct chunk_position *position, uint64_t sequence, uint8_t *out)
 {
     const uint64_t *first = chunk->words + position->words, *end = chunk->words + used;
     struct encoder at = {first, out, *first >> EVENT_TICKS_SHIFT};
-    const struct packet_header header = {chunk->boot, sequence, chunk->stream, chunk->first_event + position->events, chunk->dropped, chunk->base_ticks + at.ticks};
+    const struct packet_header header = {chunk->boot,    sequence,
+                                         chunk->stream,  chunk->first_event + position->events,
+                                         chunk->dropped, chunk->base_ticks + at.ticks};
     at.out = eprof_packet_begin(out, &header);
     if (position->words == 0 && (chunk->first_event == 0 || chunk->ticket % THREAD_NAME_EVERY == 0))
         at.out = put_thread(chunk, at.out);
@@ -109,8 +116,10 @@ uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used, str
     /* The first few go singly, so that a full chunk ends with a whole run. */
     const uint64_t *singly_to = first + 1 + (end - first - 1) % RUN;
     for (const uint64_t *plain = NULL; at.word < end && at.out < full;) {
-        bool may_run = at.word >= singly_to && at.word - 1 == plain && end - at.word >= RUN && full - at.out >= 4 * RUN;
-        uint8_t *run_end = may_run && *plain >> EVENT_TICKS_SHIFT == at.ticks ? put_run(at.word, at.out) : NULL;
+        bool may_run = at.word >= singly_to && at.word - 1 == plain && end - at.word >= RUN &&
+                       full - at.out >= 4 * RUN;
+        uint8_t *run_end =
+            may_run && *plain >> EVENT_TICKS_SHIFT == at.ticks ? put_run(at.word, at.out) : NULL;
         if (run_end) {
             plain = at.word + RUN - 1;
             at = (struct encoder){plain + 1, run_end, *plain >> EVENT_TICKS_SHIFT};
@@ -127,7 +136,8 @@ uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used, str
     return eprof_packet_end(out, at.out);
 }
 
-uint8_t *eprof_encode_notes(uint32_t boot, uint64_t sequence, const void *notes, size_t size, uint8_t *out)
+uint8_t *eprof_encode_notes(uint32_t boot, uint64_t sequence, const void *notes, size_t size,
+                            uint8_t *out)
 {
     const struct packet_header header = {boot, sequence, WIRE_NOTE_STREAM, 0, 0, 0};
     uint8_t *at = eprof_packet_begin(out, &header);
@@ -135,7 +145,8 @@ uint8_t *eprof_encode_notes(uint32_t boot, uint64_t sequence, const void *notes,
     return eprof_packet_end(out, at + size);
 }
 
-struct chunk_position eprof_chunk_walk(const struct chunk *chunk, struct chunk_position position, uint32_t used)
+struct chunk_position eprof_chunk_walk(const struct chunk *chunk, struct chunk_position position,
+                                       uint32_t used)
 {
     const uint64_t salt_mask = (uint64_t)63 << EVENT_SALT_SHIFT;
     while (position.words < used) {

@@ -16,7 +16,12 @@ enum {
 
 /* An event is a word, followed by its arguments. From the low bits up: the site (0 closes a
  * zone), the number of arguments, the chunk's salt, and the ticks since the chunk's base. */
-enum { EVENT_ARGS_SHIFT = 16, EVENT_SALT_SHIFT = 18, EVENT_TICKS_SHIFT = 24, EVENT_TICKS_BITS = 40 };
+enum {
+    EVENT_ARGS_SHIFT = 16,
+    EVENT_SALT_SHIFT = 18,
+    EVENT_TICKS_SHIFT = 24,
+    EVENT_TICKS_BITS = 40
+};
 
 struct chunk {
     uint32_t kind;    /* 0 while free; stored last when the chunk opens */
@@ -53,12 +58,16 @@ struct chunk_position {
 
 /* Writes one packet of the events from `position` up to word `used`, and moves `position` past
  * those that fitted. `out` has room for WIRE_MAX_PACKET bytes. Returns the packet's end. */
-uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used, struct chunk_position *position, uint64_t sequence, uint8_t *out);
+uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used,
+                                   struct chunk_position *position, uint64_t sequence,
+                                   uint8_t *out);
 
 /* Writes one packet of `size` bytes of notes, at most CHUNK_NOTE_BYTES. Returns its end. */
-uint8_t *eprof_encode_notes(uint32_t boot, uint64_t sequence, const void *notes, size_t size, uint8_t *out);
+uint8_t *eprof_encode_notes(uint32_t boot, uint64_t sequence, const void *notes, size_t size,
+                            uint8_t *out);
 
 /* Walks on from `position` over the whole events that carry this chunk's salt. */
-struct chunk_position eprof_chunk_walk(const struct chunk *chunk, struct chunk_position position, uint32_t used);
+struct chunk_position eprof_chunk_walk(const struct chunk *chunk, struct chunk_position position,
+                                       uint32_t used);
 
 #endif

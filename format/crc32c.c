@@ -4,8 +4,9 @@
 static uint32_t crc_by_table(uint32_t crc, const uint8_t *bytes, size_t size)
 {
     static const uint32_t table[16] = {
-        0x00000000, 0x105EC76F, 0x20BD8EDE, 0x30E349B1, 0x417B1DBC, 0x5125DAD3, 0x61C69362, 0x7198540D,
-        0x82F63B78, 0x92A8FC17, 0xA24BB5A6, 0xB21572C9, 0xC38D26C4, 0xD3D3E1AB, 0xE330A81A, 0xF36E6F75,
+        0x00000000, 0x105EC76F, 0x20BD8EDE, 0x30E349B1, 0x417B1DBC, 0x5125DAD3,
+        0x61C69362, 0x7198540D, 0x82F63B78, 0x92A8FC17, 0xA24BB5A6, 0xB21572C9,
+        0xC38D26C4, 0xD3D3E1AB, 0xE330A81A, 0xF36E6F75,
     };
     /* Tested at the bottom, which -Os would not do by itself. */
     const uint8_t *end = bytes + size;
@@ -25,7 +26,8 @@ static uint32_t crc_by_table(uint32_t crc, const uint8_t *bytes, size_t size)
 #elif defined(__GNUC__) && defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
 #define CRC_TARGET
-#define CRC_WORD(crc, word) __asm__(".arch_extension crc\n\tcrc32cx %w0, %w0, %1" : "+r"(crc) : "r"(word))
+#define CRC_WORD(crc, word) \
+    __asm__(".arch_extension crc\n\tcrc32cx %w0, %w0, %1" : "+r"(crc) : "r"(word))
 #define CRC_AVAILABLE() (getauxval(AT_HWCAP) & HWCAP_CRC32)
 #endif
 

@@ -3,7 +3,9 @@
 void eprof_file_header_encode(const struct file_header *header, uint8_t out[FILE_HEADER_BYTES])
 {
     const struct packet_header of_no_boot = {0};
-    const uint64_t values[FILE_HEADER_FIELDS] = {header->run, header->pool_offset, header->pool_bytes, header->unsaved_events, header->closed};
+    const uint64_t values[FILE_HEADER_FIELDS] = {header->run, header->pool_offset,
+                                                 header->pool_bytes, header->unsaved_events,
+                                                 header->closed};
     uint8_t *note = eprof_packet_begin(out, &of_no_boot);
     uint8_t *at = eprof_note_begin(note, WIRE_NOTE_FILE);
     for (int i = 0; i < FILE_HEADER_FIELDS; i++) {
@@ -18,8 +20,9 @@ bool eprof_file_header_decode(const uint8_t *bytes, size_t size, struct file_hea
 {
     struct packet packet;
     struct record record;
-    if (eprof_packet_parse(bytes, size, &packet) != PACKET_WHOLE || packet.version != WIRE_VERSION ||
-        !record_next(&packet.records, &record) || record.form != WIRE_NOTE || record.operand != WIRE_NOTE_FILE)
+    if (eprof_packet_parse(bytes, size, &packet) != PACKET_WHOLE ||
+        packet.version != WIRE_VERSION || !record_next(&packet.records, &record) ||
+        record.form != WIRE_NOTE || record.operand != WIRE_NOTE_FILE)
         return false;
     header->run = fields_number(&record.note);
     header->pool_offset = fields_number(&record.note);

@@ -15,7 +15,8 @@ struct file_header {
 
 enum {
     FILE_HEADER_FIELDS = 5,
-    FILE_HEADER_BYTES = WIRE_MIN_PACKET + 6 + NOTE_HEAD_BYTES + FILE_HEADER_FIELDS * VARINT_MAX_BYTES
+    FILE_HEADER_BYTES =
+        WIRE_MIN_PACKET + 6 + NOTE_HEAD_BYTES + FILE_HEADER_FIELDS * VARINT_MAX_BYTES
 };
 
 void eprof_file_header_encode(const struct file_header *header, uint8_t out[FILE_HEADER_BYTES]);

@@ -51,6 +51,7 @@ static inline struct chunk *pool_chunk(struct pool *pool, uint32_t index)
     return (struct chunk *)(void *)((char *)pool + POOL_CONTROL_BYTES) + index;
 }
 
-typedef char pool_layout_check[sizeof(struct pool) <= POOL_CONTROL_BYTES && sizeof(struct chunk) == CHUNK_BYTES ? 1 : -1];
+typedef char pool_layout_check
+    [sizeof(struct pool) <= POOL_CONTROL_BYTES && sizeof(struct chunk) == CHUNK_BYTES ? 1 : -1];
 
 #endif

@@ -53,10 +53,10 @@ static inline bool fields_remain(const struct fields *fields)
 
 struct record {
     enum wire_form form;
-    uint64_t operand;   /* the site, or the note's type */
-    uint64_t delta;     /* ticks since the previous event */
+    uint64_t operand; /* the site, or the note's type */
+    uint64_t delta;   /* ticks since the previous event */
     uint64_t arg_count;
-    uint64_t args[2];   /* the first two, or 0 */
+    uint64_t args[2]; /* the first two, or 0 */
     struct fields note;
 };
 

@@ -1,0 +1,14 @@
+# The programs that the Python tests record.
+enable_language(CXX)
+add_executable(scenarios programs/scenarios.c programs/api.c programs/threads.c programs/processes.c
+  programs/endings.c)
+target_link_libraries(scenarios edgeprof ${CMAKE_DL_LIBS})
+set_target_properties(scenarios PROPERTIES C_STANDARD 99)
+
+add_library(plugin MODULE programs/plugin.c)
+add_executable(scopes programs/scopes.cpp)
+add_executable(fake_system programs/fake_system.c)
+set_target_properties(fake_system PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+foreach(program plugin scopes fake_system)
+  target_link_libraries(${program} edgeprof)
+endforeach()

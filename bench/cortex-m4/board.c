@@ -1,6 +1,13 @@
 #include "board.h"
 
-enum { SYS_OPEN = 1, SYS_WRITE0 = 4, SYS_WRITE = 5, SYS_EXIT = 0x18, MODE_WRITE_BINARY = 5, EXIT_NORMAL = 0x20026 };
+enum {
+    SYS_OPEN = 1,
+    SYS_WRITE0 = 4,
+    SYS_WRITE = 5,
+    SYS_EXIT = 0x18,
+    MODE_WRITE_BINARY = 5,
+    EXIT_NORMAL = 0x20026
+};
 
 int main(void);
 void reset(void);

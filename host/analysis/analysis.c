@@ -1,6 +1,7 @@
 #include "host/analysis/questions.h"
 
-static bool check_something_is_left(const struct results *results, const struct analysis_options *options, struct problem *problem)
+static bool check_something_is_left(const struct results *results,
+                                    const struct analysis_options *options, struct problem *problem)
 {
     const struct trace *trace = results->trace;
     size_t rows = 0, warmup = 0;
@@ -12,15 +13,23 @@ static bool check_something_is_left(const struct results *results, const struct 
     VEC_EACH(domain, trace->domains)
         end = MAX_OF(end, domain_to_timeline(*domain, (*domain)->last));
     if (options->window.from > end)
-        return fail(problem, "--from %g s is past the recording's end, at %.3f s. Times count from its start", in_s((double)options->window.from), in_s((double)end));
+        return fail(
+            problem,
+            "--from %g s is past the recording's end, at %.3f s. Times count from its start",
+            in_s((double)options->window.from), in_s((double)end));
     if (warmup && !rows && options->warmup != WARMUP_AUTO)
-        return fail(problem, "--warmup leaves out all %zu frames. Give a smaller number, or record for longer", warmup);
+        return fail(
+            problem,
+            "--warmup leaves out all %zu frames. Give a smaller number, or record for longer",
+            warmup);
     return true;
 }
 
-bool analyse(struct results *results, const struct trace *trace, const struct analysis_options *options, struct problem *problem)
+bool analyse(struct results *results, const struct trace *trace,
+             const struct analysis_options *options, struct problem *problem)
 {
-    *results = (struct results){.trace = trace, .pipelines = allocate(trace->pipelines.count, sizeof *results->pipelines)};
+    *results = (struct results){
+        .trace = trace, .pipelines = allocate(trace->pipelines.count, sizeof *results->pipelines)};
     for (size_t i = 0; i < trace->pipelines.count; i++) {
         struct pipeline_result *result = &results->pipelines[i];
         result->pipeline = trace->pipelines.items[i];

@@ -13,7 +13,8 @@ struct analysis_options {
 };
 
 /* Fails only if the options leave nothing to report on. */
-bool analyse(struct results *results, const struct trace *trace, const struct analysis_options *options, struct problem *problem);
+bool analyse(struct results *results, const struct trace *trace,
+             const struct analysis_options *options, struct problem *problem);
 void results_free(struct results *results);
 
 #endif

@@ -29,7 +29,8 @@ static struct interval *blind_times(const struct pipeline_result *result, size_t
     VEC_EACH(gap, pipeline->blind)
         VEC_ADD(blind) = (struct interval){gap->from, time_add(gap->to, longest)};
     /* A table's row with no total did finish, at some unknown time. */
-    for (size_t row = result->rows.first; result->total.all.count < result->frames.complete && row < result->rows.end; row++) {
+    for (size_t row = result->rows.first;
+         result->total.all.count < result->frames.complete && row < result->rows.end; row++) {
         int64_t start = column_get(&pipeline->starts, row);
         if (!is_known(column_get(&pipeline->totals, row)))
             VEC_ADD(blind) = (struct interval){start, time_add(start, longest)};
@@ -42,7 +43,8 @@ static struct interval *blind_times(const struct pipeline_result *result, size_t
 static void measure_intervals(struct pipeline_result *result)
 {
     struct cadence *cadence = &result->cadence;
-    int64_t *times = reallocate(NULL, result->total.all.count, sizeof *times), longest = -1, blind_until = INT64_MIN;
+    int64_t *times = reallocate(NULL, result->total.all.count, sizeof *times), longest = -1,
+            blind_until = INT64_MIN;
     size_t ends = collect_ends(result, times), count = 0, blind_count, next_blind = 0;
     struct interval *blind = blind_times(result, &blind_count);
     /* The intervals take the place of the ends, which they never overtake. */
@@ -77,5 +79,6 @@ void measure_cadence(struct pipeline_result *result)
     if (pipeline->placement == PLACED_BY_STAMPS)
         measure_intervals(result);
     else if (pipeline->placement != PLACED_END_TO_END && last_start > first)
-        cadence->frames_per_second = 1e9 * (double)(result->rows.end - result->rows.first - 1) / (double)(last_start - first);
+        cadence->frames_per_second = 1e9 * (double)(result->rows.end - result->rows.first - 1) /
+                                     (double)(last_start - first);
 }

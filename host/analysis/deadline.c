@@ -7,7 +7,8 @@
 void count_deadline_misses(struct pipeline_result *result, int64_t deadline_ns)
 {
     struct deadline *deadline = &result->deadline;
-    *deadline = (struct deadline){.limit = deadline_ns ? (double)deadline_ns : NAN, .miss_share = NAN, .longest_run_at = NAN};
+    *deadline = (struct deadline){
+        .limit = deadline_ns ? (double)deadline_ns : NAN, .miss_share = NAN, .longest_run_at = NAN};
     if (!deadline_ns || !result->total.all.count)
         return;
     size_t run = 0, run_start = 0, longest_start = 0;

@@ -31,7 +31,8 @@ static bool read_rows(void *context, int64_t *out, size_t *count)
 struct summary summarise_rows(const struct column *column, struct rows rows)
 {
     struct row_walk walk = {column, rows, 0};
-    return column->count ? summarise(&(struct samples){rewind_rows, read_rows, &walk}) : summary_of_nothing();
+    return column->count ? summarise(&(struct samples){rewind_rows, read_rows, &walk})
+                         : summary_of_nothing();
 }
 
 double mean_of_rows(const struct column *column, struct rows rows)
@@ -46,7 +47,8 @@ double mean_of_rows(const struct column *column, struct rows rows)
     return known ? sum / (double)known : NAN;
 }
 
-void work_on_columns(const struct pipeline_result *result, size_t count, void (*task)(void *context, size_t index), void *context)
+void work_on_columns(const struct pipeline_result *result, size_t count,
+                     void (*task)(void *context, size_t index), void *context)
 {
     if (result->rows.end - result->rows.first >= ROWS_WORTH_THREADS)
         parallel_for(count, task, context);
@@ -58,14 +60,22 @@ void work_on_columns(const struct pipeline_result *result, size_t count, void (*
 static void summarise_one(void *context, size_t index)
 {
     struct pipeline_result *result = context;
-    struct latency *latency = index > result->stage_count ? &result->unaccounted : latency_at(result, index);
+    struct latency *latency =
+        index > result->stage_count ? &result->unaccounted : latency_at(result, index);
     latency->all = summarise_rows(latency->column, result->rows);
-    progress("analysing", result->pipeline->name, (double)(index + 1) / (double)(result->stage_count + 2));
+    progress("analysing", result->pipeline->name,
+             (double)(index + 1) / (double)(result->stage_count + 2));
 }
 
 static struct latency latency_of(const char *name, const struct column *column)
 {
-    return (struct latency){.name = name, .column = column, .first_period = summary_of_nothing(), .last_period = summary_of_nothing(), .tail_excess = NAN, .slowest_offset = NAN, .slowest_duration = NAN};
+    return (struct latency){.name = name,
+                            .column = column,
+                            .first_period = summary_of_nothing(),
+                            .last_period = summary_of_nothing(),
+                            .tail_excess = NAN,
+                            .slowest_offset = NAN,
+                            .slowest_duration = NAN};
 }
 
 void measure_latency(struct pipeline_result *result)
@@ -80,7 +90,8 @@ void measure_latency(struct pipeline_result *result)
         result->stages[i] = latency_of(stage->name, &stage->durations);
         result->stages[i].stage = stage;
         VEC_EACH(row, stage->dropped_rows)
-            result->stages[i].dropped += *row >= result->warmup_rows.first && *row < result->rows.end;
+            result->stages[i].dropped +=
+                *row >= result->warmup_rows.first && *row < result->rows.end;
     }
     work_on_columns(result, result->stage_count + 2, summarise_one, result);
 }

@@ -14,5 +14,6 @@ void estimate_overhead(struct results *results)
         cost += (double)track->events * track->event_cost_ns;
     }
     overhead->recorder_share = cost / recorded;
-    overhead->collector_share = trace->collector_cpu_ns > 0 ? trace->collector_cpu_ns / recorded : NAN;
+    overhead->collector_share =
+        trace->collector_cpu_ns > 0 ? trace->collector_cpu_ns / recorded : NAN;
 }

@@ -22,7 +22,8 @@ void compare_periods(struct pipeline_result *result, const struct trace *trace)
     if (result->total.all.count < 2)
         return;
     const struct pipeline *pipeline = result->pipeline;
-    int64_t from = pipeline_start(pipeline, result->rows.first), to = time_add(pipeline_start(pipeline, result->rows.end - 1), 1);
+    int64_t from = pipeline_start(pipeline, result->rows.first),
+            to = time_add(pipeline_start(pipeline, result->rows.end - 1), 1);
     int64_t period = MIN_OF(NS_PER_MINUTE, (to - from) / 2);
     if (period <= 0)
         return;
@@ -31,5 +32,7 @@ void compare_periods(struct pipeline_result *result, const struct trace *trace)
     struct period_work work = {result, rows_within(result, first), rows_within(result, last)};
     work_on_columns(result, result->stage_count + 1, summarise_periods, &work);
     VEC_EACH(sensor, trace->sensors)
-        VEC_ADD(result->changes) = (struct sensor_change){*sensor, summarise_readings(*sensor, first).mean, summarise_readings(*sensor, last).mean};
+        VEC_ADD(result->changes) =
+            (struct sensor_change){*sensor, summarise_readings(*sensor, first).mean,
+                                   summarise_readings(*sensor, last).mean};
 }

@@ -21,7 +21,8 @@ void estimate_overhead(struct results *results);
 /* What several of them share. */
 struct summary summarise_rows(const struct column *column, struct rows rows);
 /* Like parallel_for(), if the pipeline is long enough for that to pay. */
-void work_on_columns(const struct pipeline_result *result, size_t count, void (*task)(void *context, size_t index), void *context);
+void work_on_columns(const struct pipeline_result *result, size_t count,
+                     void (*task)(void *context, size_t index), void *context);
 /* NaN if no value there is known. */
 double mean_of_rows(const struct column *column, struct rows rows);
 struct series_result summarise_readings(const struct sensor *sensor, struct interval window);
@@ -45,7 +46,8 @@ struct selection {
     size_t count;
     bool keep[SAMPLE_BLOCK];
 };
-void selection_start(struct selection *selection, const struct occurrences *when, const struct results *results, struct interval window);
+void selection_start(struct selection *selection, const struct occurrences *when,
+                     const struct results *results, struct interval window);
 /* Moves to the next block of instances; false at the end. */
 bool selection_next(struct selection *selection);
 /* Gives the block's chosen values of a column, with ABSENT as 0. Returns how many. */

@@ -28,8 +28,8 @@ struct latency {
     const struct column *column;
     struct summary all, first_period, last_period;
     double tail_excess;
-    size_t tail_frames_led; /* tail frames in which its excess was the largest */
-    size_t dropped;         /* by a queue */
+    size_t tail_frames_led;                  /* tail frames in which its excess was the largest */
+    size_t dropped;                          /* by a queue */
     double slowest_offset, slowest_duration; /* in the slowest frame */
     VEC(struct sensor_correlation) correlations; /* the strongest first */
 };

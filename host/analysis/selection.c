@@ -23,9 +23,13 @@ static size_t row_after_complete(const struct pipeline *pipeline, size_t frames)
 void choose_rows(struct pipeline_result *result, const struct analysis_options *options)
 {
     const struct pipeline *pipeline = result->pipeline;
-    result->rows = (struct rows){0, pipeline->frame_limit ? row_after_complete(pipeline, pipeline->frame_limit) : pipeline->rows};
+    result->rows =
+        (struct rows){0, pipeline->frame_limit ? row_after_complete(pipeline, pipeline->frame_limit)
+                                               : pipeline->rows};
     struct rows rows = rows_within(result, options->window);
-    size_t warm = options->warmup == WARMUP_AUTO ? find_warmup(pipeline) : row_after_complete(pipeline, (size_t)options->warmup);
+    size_t warm = options->warmup == WARMUP_AUTO
+                      ? find_warmup(pipeline)
+                      : row_after_complete(pipeline, (size_t)options->warmup);
     warm = MIN_OF(MAX_OF(warm, rows.first), rows.end);
     result->warmup_rows = (struct rows){rows.first, warm};
     result->rows = (struct rows){warm, rows.end};
@@ -37,12 +41,14 @@ void choose_rows(struct pipeline_result *result, const struct analysis_options *
 
 struct rows rows_within(const struct pipeline_result *result, struct interval window)
 {
-    size_t first = window.from > 0 ? pipeline_row_at(result->pipeline, window.from) : 0, end = pipeline_row_at(result->pipeline, window.to);
+    size_t first = window.from > 0 ? pipeline_row_at(result->pipeline, window.from) : 0,
+           end = pipeline_row_at(result->pipeline, window.to);
     first = MIN_OF(MAX_OF(first, result->rows.first), result->rows.end);
     return (struct rows){first, MIN_OF(MAX_OF(end, first), result->rows.end)};
 }
 
-void selection_start(struct selection *selection, const struct occurrences *when, const struct results *results, struct interval window)
+void selection_start(struct selection *selection, const struct occurrences *when,
+                     const struct results *results, struct interval window)
 {
     selection->when = when;
     selection->window = window;
@@ -52,7 +58,8 @@ void selection_start(struct selection *selection, const struct occurrences *when
     for (size_t i = 0; i < results->trace->pipelines.count; i++) {
         if (results->pipelines[i].pipeline == when->pipeline) {
             selection->rows = results->pipelines[i].rows;
-            selection->takes_all = selection->rows.end - selection->rows.first == when->pipeline->rows;
+            selection->takes_all =
+                selection->rows.end - selection->rows.first == when->pipeline->rows;
         }
     }
 }
@@ -65,9 +72,11 @@ bool selection_next(struct selection *selection)
     if (selection->takes_all)
         return selection->count != 0;
     int64_t keys[SAMPLE_BLOCK];
-    column_read(when->pipeline ? &when->rows : &when->time_steps, selection->at, selection->count, keys);
+    column_read(when->pipeline ? &when->rows : &when->time_steps, selection->at, selection->count,
+                keys);
     for (size_t i = 0; when->pipeline && i < selection->count; i++)
-        selection->keep[i] = (size_t)keys[i] >= selection->rows.first && (size_t)keys[i] < selection->rows.end;
+        selection->keep[i] =
+            (size_t)keys[i] >= selection->rows.first && (size_t)keys[i] < selection->rows.end;
     for (size_t i = 0; !when->pipeline && i < selection->count; i++) {
         int64_t time = domain_to_timeline(when->domain, selection->time += keys[i]);
         selection->keep[i] = time >= selection->window.from && time < selection->window.to;
@@ -78,7 +87,8 @@ bool selection_next(struct selection *selection)
 size_t selection_read(const struct selection *selection, const struct column *column, int64_t *out)
 {
     column_read(column, selection->at, selection->count, out);
-    if (selection->takes_all && !column->has_holes && column->count >= selection->at + selection->count)
+    if (selection->takes_all && !column->has_holes &&
+        column->count >= selection->at + selection->count)
         return selection->count;
     size_t kept = 0;
     for (size_t i = 0; i < selection->count; i++) {

@@ -9,20 +9,23 @@ enum { MAX_BINS = 4000 };
 
 static bool is_candidate(const struct sensor *sensor)
 {
-    return sensor->kind == SENSOR_TEMPERATURE || sensor->kind == SENSOR_CLOCK || sensor->kind == SENSOR_LOAD;
+    return sensor->kind == SENSOR_TEMPERATURE || sensor->kind == SENSOR_CLOCK ||
+           sensor->kind == SENSOR_LOAD;
 }
 
 static int by_strength(const void *left, const void *right)
 {
     const struct sensor_correlation *a = left, *b = right;
     double difference = fabs(b->correlation.r) - fabs(a->correlation.r);
-    return fabs(difference) > 1e-9 ? (difference > 0) - (difference < 0) : strcmp(a->sensor->name, b->sensor->name);
+    return fabs(difference) > 1e-9 ? (difference > 0) - (difference < 0)
+                                   : strcmp(a->sensor->name, b->sensor->name);
 }
 
 static struct interval bin_of(struct interval run, size_t bins, size_t bin)
 {
     double width = (double)(run.to - run.from) / (double)bins;
-    return (struct interval){run.from + llround(width * (double)bin), run.from + llround(width * (double)(bin + 1))};
+    return (struct interval){run.from + llround(width * (double)bin),
+                             run.from + llround(width * (double)(bin + 1))};
 }
 
 void correlate_with_sensors(struct pipeline_result *result, const struct trace *trace)
@@ -30,16 +33,19 @@ void correlate_with_sensors(struct pipeline_result *result, const struct trace *
     if (!result->total.all.count)
         return;
     const struct pipeline *pipeline = result->pipeline;
-    struct interval run = {pipeline_start(pipeline, result->rows.first), time_add(pipeline_start(pipeline, result->rows.end - 1), 1)};
+    struct interval run = {pipeline_start(pipeline, result->rows.first),
+                           time_add(pipeline_start(pipeline, result->rows.end - 1), 1)};
     /* Where a log covers only part of the run, its pace still sets the bins' length. */
     double bins_wanted = 0;
     VEC_EACH(each, trace->sensors) {
         const struct sensor *sensor = *each;
         int64_t span = VEC_LAST(sensor->readings).time - sensor->readings.items[0].time;
         if (is_candidate(sensor) && span > 0)
-            bins_wanted = fmax(bins_wanted, (double)(sensor->readings.count - 1) * (double)(run.to - run.from) / (double)span);
+            bins_wanted = fmax(bins_wanted, (double)(sensor->readings.count - 1) *
+                                                (double)(run.to - run.from) / (double)span);
     }
-    size_t bins = (size_t)fmin(bins_wanted, (double)MIN_OF(result->total.all.count, MAX_BINS)), series = result->stage_count + 1;
+    size_t bins = (size_t)fmin(bins_wanted, (double)MIN_OF(result->total.all.count, MAX_BINS)),
+           series = result->stage_count + 1;
     double *means = allocate(bins * (series + 1), sizeof *means), *readings = means + bins * series;
     for (size_t bin = 0; bin < bins; bin++) {
         struct rows rows = rows_within(result, bin_of(run, bins, bin));
@@ -52,7 +58,8 @@ void correlate_with_sensors(struct pipeline_result *result, const struct trace *
         for (size_t i = 0; i < series && is_candidate(*sensor); i++) {
             struct correlation correlation = correlate(means + i * bins, readings, bins);
             if (!isnan(correlation.r))
-                VEC_ADD(latency_at(result, i)->correlations) = (struct sensor_correlation){*sensor, correlation};
+                VEC_ADD(latency_at(result, i)->correlations) =
+                    (struct sensor_correlation){*sensor, correlation};
         }
     }
     for (size_t i = 0; i < series; i++)

@@ -31,7 +31,9 @@ struct series_result summarise_readings(const struct sensor *sensor, struct inte
             high = middle;
     }
     struct series_result result = nothing;
-    for (; low < sensor->readings.count && domain_to_timeline(sensor->domain, readings[low].time) < window.to; low++)
+    for (; low < sensor->readings.count &&
+           domain_to_timeline(sensor->domain, readings[low].time) < window.to;
+         low++)
         include(&result, readings[low].value);
     return finished(result);
 }
@@ -39,13 +41,16 @@ struct series_result summarise_readings(const struct sensor *sensor, struct inte
 void summarise_series(struct results *results, struct interval window)
 {
     VEC_EACH(sensor, results->trace->sensors)
-        VEC_ADD(results->sensors) = (struct sensor_result){*sensor, summarise_readings(*sensor, window)};
+        VEC_ADD(results->sensors) =
+            (struct sensor_result){*sensor, summarise_readings(*sensor, window)};
     VEC_EACH(series, results->trace->values) {
         struct series_result result = nothing;
         struct selection selection;
         int64_t values[SAMPLE_BLOCK];
-        for (selection_start(&selection, &(*series)->when, results, window); selection_next(&selection);)
-            for (size_t i = 0, count = selection_read(&selection, &(*series)->values, values); i < count; i++)
+        for (selection_start(&selection, &(*series)->when, results, window);
+             selection_next(&selection);)
+            for (size_t i = 0, count = selection_read(&selection, &(*series)->values, values);
+                 i < count; i++)
                 include(&result, (double)values[i]);
         if (result.count)
             VEC_ADD(results->values) = (struct value_result){*series, finished(result)};

@@ -41,11 +41,13 @@ static double mean_per_frame(const struct pipeline_result *result, const struct 
     size_t idle = 0;
     if (latency->all.count < result->frames.complete)
         for (size_t row = result->rows.first; row < result->rows.end; row++)
-            idle += column_get(latency->column, row) == ABSENT && pipeline_fate(result->pipeline, row) == FRAME_COMPLETE;
+            idle += column_get(latency->column, row) == ABSENT &&
+                    pipeline_fate(result->pipeline, row) == FRAME_COMPLETE;
     return latency->all.count ? latency->all.sum / (double)(latency->all.count + idle) : NAN;
 }
 
-static void measure_excess(const struct pipeline_result *result, struct latency *latency, const struct tail_rows *tail, struct leader *leaders)
+static void measure_excess(const struct pipeline_result *result, struct latency *latency,
+                           const struct tail_rows *tail, struct leader *leaders)
 {
     if (!latency->all.count)
         return;
@@ -73,7 +75,8 @@ static void describe_slowest(struct pipeline_result *result, size_t row)
 {
     result->slowest_id = pipeline_id(result->pipeline, row);
     result->slowest_at = (double)pipeline_start(result->pipeline, row);
-    for (struct latency *stage = result->stages; stage < result->stages + result->stage_count; stage++) {
+    for (struct latency *stage = result->stages; stage < result->stages + result->stage_count;
+         stage++) {
         stage->slowest_duration = known_or_nan(column_get(stage->column, row));
         stage->slowest_offset = known_or_nan(column_get(&stage->stage->offsets, row));
     }
@@ -98,7 +101,8 @@ void blame_tail(struct pipeline_result *result)
             leaders[i].latency->tail_frames_led++;
     result->tail.frames = tail.count;
     if (result->tail.owner)
-        result->tail.owner_share = fmin(1, result->tail.owner->tail_excess / result->total.tail_excess);
+        result->tail.owner_share =
+            fmin(1, result->tail.owner->tail_excess / result->total.tail_excess);
     if (tail.slowest != SIZE_MAX)
         describe_slowest(result, tail.slowest);
     free(leaders);

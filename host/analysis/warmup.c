@@ -35,7 +35,8 @@ size_t find_warmup(const struct pipeline *pipeline)
     }
     bool stands_out = peak > normal.p50 + fmax(3 * spread, MIN_SLOWDOWN * normal.p50);
     /* One slow frame is a stall that came early, if its like comes again. */
-    bool recurs = slow == 1 && count_at_least(&pipeline->totals, (struct rows){end, settled.end}, 0.8 * peak) >= 2;
+    bool recurs = slow == 1 && count_at_least(&pipeline->totals, (struct rows){end, settled.end},
+                                              0.8 * peak) >= 2;
     return stands_out && !recurs && end <= most ? end : 0;
 }
 
@@ -45,17 +46,29 @@ void describe_warmup(struct results *results, const struct pipeline_result *resu
         return;
     const struct latency *slowest = &result->total;
     double largest = 0;
-    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count; stage++) {
-        double excess = mean_of_rows(stage->column, result->warmup_rows) - (stage->all.count ? stage->all.mean : 0);
+    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count;
+         stage++) {
+        double excess = mean_of_rows(stage->column, result->warmup_rows) -
+                        (stage->all.count ? stage->all.mean : 0);
         /* A queue only passes on the slowness of the stage behind it. */
         if (excess > largest && !stage->stage->is_queue) {
             largest = excess;
             slowest = stage;
         }
     }
-    struct finding finding = {"warmup", result->pipeline->name, slowest->name, NULL, result->frames.warmup, summarise_rows(&result->pipeline->totals, result->warmup_rows).max, result->total.all.p50};
-    char *subject = finding.frames == 1 ? text_format("frame takes") : text_format("%zu frames take up to", finding.frames);
-    finding.text = text_format("The first %s %.4g ms against a usual %.4g ms, most of the excess in %s. Warm-up is left out; --warmup 0 keeps it.", subject, in_ms(finding.worst), in_ms(finding.typical), finding.stage);
+    struct finding finding = {"warmup",
+                              result->pipeline->name,
+                              slowest->name,
+                              NULL,
+                              result->frames.warmup,
+                              summarise_rows(&result->pipeline->totals, result->warmup_rows).max,
+                              result->total.all.p50};
+    char *subject = finding.frames == 1 ? text_format("frame takes")
+                                        : text_format("%zu frames take up to", finding.frames);
+    finding.text =
+        text_format("The first %s %.4g ms against a usual %.4g ms, most of the excess in %s. "
+                    "Warm-up is left out; --warmup 0 keeps it.",
+                    subject, in_ms(finding.worst), in_ms(finding.typical), finding.stage);
     free(subject);
     VEC_ADD(results->findings) = finding;
 }

@@ -31,7 +31,8 @@ static void walk_to(struct name_walk *walk, size_t node)
 {
     walk->node = node;
     if (node != NONE)
-        selection_start(&walk->selection, &walk->work->nodes[node].result.zone->when, walk->work->results, walk->work->window);
+        selection_start(&walk->selection, &walk->work->nodes[node].result.zone->when,
+                        walk->work->results, walk->work->window);
 }
 
 static void rewind_name(void *context)
@@ -47,11 +48,13 @@ static bool read_name(void *context, int64_t *out, size_t *count)
         walk_to(walk, walk->work->nodes[walk->node].next_of_name);
     if (walk->node == NONE)
         return false;
-    *count = selection_read(&walk->selection, &walk->work->nodes[walk->node].result.zone->durations, out);
+    *count = selection_read(&walk->selection, &walk->work->nodes[walk->node].result.zone->durations,
+                            out);
     return true;
 }
 
-static double sum_selected(const struct selection *selection, const struct column *column, size_t *count)
+static double sum_selected(const struct selection *selection, const struct column *column,
+                           size_t *count)
 {
     int64_t values[SAMPLE_BLOCK];
     uint64_t sum = 0;
@@ -67,7 +70,8 @@ static struct zone_totals total_node(const struct zone_work *work, const struct 
     struct selection selection;
     double inside = 0;
     size_t count;
-    for (selection_start(&selection, &zone->when, work->results, work->window); selection_next(&selection);) {
+    for (selection_start(&selection, &zone->when, work->results, work->window);
+         selection_next(&selection);) {
         if (zone->inside_children.count)
             inside += sum_selected(&selection, &zone->inside_children, &count);
         totals.total += sum_selected(&selection, &zone->durations, &count);
@@ -95,7 +99,9 @@ static void work_on_name(void *context, size_t task)
 static int shortest_first(const void *left, const void *right)
 {
     const struct zone_node *a = left, *b = right;
-    return a->totals.total != b->totals.total ? (a->totals.total > b->totals.total) - (a->totals.total < b->totals.total) : (a->zone->number < b->zone->number) - (a->zone->number > b->zone->number);
+    return a->totals.total != b->totals.total
+               ? (a->totals.total > b->totals.total) - (a->totals.total < b->totals.total)
+               : (a->zone->number < b->zone->number) - (a->zone->number > b->zone->number);
 }
 
 /* Each goes to the front of its parent's list, so the longest ends up first. Returns the roots. */
@@ -128,7 +134,8 @@ static void list_tree(struct results *results, const struct node *nodes, size_t 
     while (at != NONE) {
         VEC_ADD(results->zone_tree) = nodes[at].result;
         size_t next = nodes[at].first_child;
-        for (const struct zone *zone = nodes[at].result.zone; next == NONE && zone; zone = zone->parent)
+        for (const struct zone *zone = nodes[at].result.zone; next == NONE && zone;
+             zone = zone->parent)
             next = nodes[zone->number].next_sibling;
         at = next;
     }
@@ -137,13 +144,17 @@ static void list_tree(struct results *results, const struct node *nodes, size_t 
 static int by_self_time(const void *left, const void *right)
 {
     const struct zone_result *a = left, *b = right;
-    return a->self != b->self ? (a->self < b->self) - (a->self > b->self) : strcmp(a->name->name, b->name->name);
+    return a->self != b->self ? (a->self < b->self) - (a->self > b->self)
+                              : strcmp(a->name->name, b->name->name);
 }
 
 static int by_model_and_index(const void *left, const void *right)
 {
-    const struct zone_name *a = ((const struct zone_result *)left)->name, *b = ((const struct zone_result *)right)->name;
-    return a->model != b->model ? strcmp(a->model, b->model) : (a->layer_index > b->layer_index) - (a->layer_index < b->layer_index);
+    const struct zone_name *a = ((const struct zone_result *)left)->name,
+                           *b = ((const struct zone_result *)right)->name;
+    return a->model != b->model
+               ? strcmp(a->model, b->model)
+               : (a->layer_index > b->layer_index) - (a->layer_index < b->layer_index);
 }
 
 /* A control-flow layer holds others, whose time must not count twice in the whole. */
@@ -165,7 +176,9 @@ static void share_out_layers(struct results *results)
             model = layer->name->model;
             whole = 0;
             VEC_EACH(node, results->zone_tree)
-                whole += node->zone->name->model == model && is_outermost_layer(node->zone) ? node->totals.total : 0;
+                whole += node->zone->name->model == model && is_outermost_layer(node->zone)
+                             ? node->totals.total
+                             : 0;
         }
         layer->share = layer->summary.sum / whole;
     }
@@ -174,7 +187,8 @@ static void share_out_layers(struct results *results)
 static void list_names(struct results *results, const struct zone_work *work)
 {
     for (size_t i = 0; i < results->trace->zone_names.count; i++) {
-        struct zone_result zone = {.name = results->trace->zone_names.items[i], .summary = work->by_name[i].summary};
+        struct zone_result zone = {.name = results->trace->zone_names.items[i],
+                                   .summary = work->by_name[i].summary};
         for (size_t at = work->first_of_name[i]; at != NONE; at = work->nodes[at].next_of_name)
             zone.self += work->nodes[at].result.totals.self;
         if (!zone.summary.count)
@@ -192,12 +206,15 @@ void summarise_zones(struct results *results, struct interval window)
 {
     const struct trace *trace = results->trace;
     size_t names = trace->zone_names.count, count = trace->zones.count;
-    struct zone_work work = {results, window, allocate(count, sizeof *work.nodes), allocate(names, sizeof *work.first_of_name), allocate(names, sizeof *work.by_name)};
+    struct zone_work work = {results, window, allocate(count, sizeof *work.nodes),
+                             allocate(names, sizeof *work.first_of_name),
+                             allocate(names, sizeof *work.by_name)};
     for (size_t i = 0; i < names; i++)
         work.first_of_name[i] = NONE;
     for (size_t i = 0; i < count; i++) {
         const struct zone *zone = trace->zones.items[i];
-        work.nodes[i] = (struct node){{.zone = zone}, work.first_of_name[zone->name->number], NONE, NONE, false};
+        work.nodes[i] = (struct node){
+            {.zone = zone}, work.first_of_name[zone->name->number], NONE, NONE, false};
         work.first_of_name[zone->name->number] = i;
     }
     parallel_for(2 * names, work_on_name, &work);

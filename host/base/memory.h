@@ -18,21 +18,27 @@ void on_out_of_memory(void (*handler)(void));
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size); /* zeroed */
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
 
-#define VEC(type) \
-    struct { \
-        type *items; \
+#define VEC(type)               \
+    struct {                    \
+        type *items;            \
         size_t count, capacity; \
     }
 /* Adds an item at the end, and is the place to assign it to. Earlier pointers may go stale. */
-#define VEC_ADD(vec) (*((vec).items = vec_make_room((vec).items, (vec).count, &(vec).capacity, sizeof *(vec).items), &(vec).items[(vec).count++]))
+#define VEC_ADD(vec)                                                                      \
+    (*((vec).items =                                                                      \
+           vec_make_room((vec).items, (vec).count, &(vec).capacity, sizeof *(vec).items), \
+       &(vec).items[(vec).count++]))
 #define VEC_LAST(vec) ((vec).items[(vec).count - 1])
-#define VEC_EACH(item, vec) for (__typeof__(&*(vec).items)(item) = (vec).items; (item) && (item) < (vec).items + (vec).count; (item)++)
-#define VEC_SORT(vec, compare) ((vec).count ? qsort((vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
-#define VEC_FREE_EACH(vec, free_item) \
-    do { \
+#define VEC_EACH(item, vec)                              \
+    for (__typeof__ (&*(vec).items)(item) = (vec).items; \
+         (item) && (item) < (vec).items + (vec).count; (item)++)
+#define VEC_SORT(vec, compare) \
+    ((vec).count ? qsort((vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
+#define VEC_FREE_EACH(vec, free_item)                                    \
+    do {                                                                 \
         for (size_t vec_index = 0; vec_index < (vec).count; vec_index++) \
-            free_item((vec).items[vec_index]); \
-        free((vec).items); \
+            free_item((vec).items[vec_index]);                           \
+        free((vec).items);                                               \
     } while (0)
 
 static inline void *vec_make_room(void *items, size_t count, size_t *capacity, size_t size)

@@ -17,7 +17,8 @@ uint32_t utf8_next(const char **at, const char *end)
             return bytes[0];
         character = character << 6 | (bytes[i] & 0x3FU);
     }
-    if (character < smallest[more] || character > 0x10FFFF || (character >= 0xD800 && character < 0xE000))
+    if (character < smallest[more] || character > 0x10FFFF ||
+        (character >= 0xD800 && character < 0xE000))
         return bytes[0];
     *at += more;
     return character;
@@ -35,7 +36,9 @@ char *utf8_put(char *out, uint32_t character)
 
 static bool steers_a_terminal(uint32_t character)
 {
-    return character < 0x20 || (character >= 0x7F && character < 0xA0) || (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+    return character < 0x20 || (character >= 0x7F && character < 0xA0) ||
+           (character >= 0x2028 && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
 }
 
 static char *copy(const char *text, size_t size, bool printable)

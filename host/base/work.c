@@ -40,7 +40,8 @@ void parallel_for(size_t count, void (*task)(void *context, size_t index), void 
     struct job job = {task, context, count, 0};
     pthread_t helpers[MAX_WORKERS];
     size_t started = 0, workers = worker_count();
-    while (started + 1 < MIN_OF(count, workers) && pthread_create(&helpers[started], NULL, work, &job) == 0)
+    while (started + 1 < MIN_OF(count, workers) &&
+           pthread_create(&helpers[started], NULL, work, &job) == 0)
         started++;
     work(&job);
     while (started)

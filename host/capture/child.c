@@ -1,7 +1,7 @@
 #include "host/capture/child.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,7 +12,8 @@
 
 void child_take_signals(struct child *child)
 {
-    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
+    static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                    SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
     *child = (struct child){0};
     sigemptyset(&child->taken);
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
@@ -30,16 +31,35 @@ void child_take_signals(struct child *child)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+/* Not posix_spawn, which in glibc leaves two signals ignored. The pipe closes if exec works. */
+static int spawn(struct child *child, char *const *command)
+{
+    int ends[2], error = 0;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    child->pid = fork();
+    if (child->pid == 0) {
+        sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+        execvp(command[0], command);
+        error = errno;
+        _exit(write(ends[1], &error, sizeof error) < 0 ? 126 : 127);
+    }
+    error = child->pid < 0 ? errno : 0;
+    close(ends[1]);
+    if (!error && read(ends[0], &error, sizeof error) > 0)
+        waitpid(child->pid, NULL, 0);
+    close(ends[0]);
+    return error;
+}
+
 bool child_start(struct child *child, char *const *command, struct problem *problem)
 {
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &child->original_mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawnp(&child->pid, command[0], NULL, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
+    int error = spawn(child, command);
     child->running = !error;
-    return !error || fail(problem, "%s: cannot run it: %s. Check the name, and that it is executable; a program in this folder needs ./ before it", command[0], strerror(error));
+    return !error || fail(problem,
+                          "%s: cannot run it: %s. Check the name, and that it is executable; a "
+                          "program in this folder needs ./ before it",
+                          command[0], strerror(error));
 }
 
 void child_wait(struct child *child, int milliseconds)
@@ -50,10 +70,12 @@ void child_wait(struct child *child, int milliseconds)
     if (number > 0 && number != SIGCHLD) {
         /* What the terminal sends has reached the whole group, except the hang-up of a session's
          * leader. What the program sends to its parent is not for the program. */
-        bool from_terminal = sent.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
+        bool from_terminal =
+            sent.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
         if (child->running && !from_terminal && sent.si_pid != child->pid)
             kill(child->pid, number);
-        child->interrupted |= !child->running && (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT);
+        child->interrupted |= !child->running && (number == SIGINT || number == SIGTERM ||
+                                                  number == SIGHUP || number == SIGQUIT);
     }
     int status;
     for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {

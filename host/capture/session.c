@@ -27,9 +27,11 @@ static void guard(struct session *session, int from_record)
     char byte;
     while (read(from_record, &byte, 1) < 0 && errno == EINTR)
         continue;
-    if (collector->view.pool->collector.file_end && eprof_capture_read_header(&collector->file) && !collector->file.header.closed) {
+    if (collector->view.pool->collector.file_end && eprof_capture_read_header(&collector->file) &&
+        !collector->file.header.closed) {
         eprof_collector_start(collector);
-        while (eprof_locked_by_another(collector->outside_pool_fd, LOCK_FIRST_PROCESS, POOL_PROCESSES))
+        while (
+            eprof_locked_by_another(collector->outside_pool_fd, LOCK_FIRST_PROCESS, POOL_PROCESSES))
             eprof_sleep_ms(GUARDIAN_POLL_MS);
         eprof_collector_stop(collector);
         eprof_collector_finish(collector, POOL_RUN_SLOT);
@@ -50,7 +52,8 @@ static int start_guardian(struct session *session)
     int error = session->guardian < 0 ? errno : 0;
     close(ends[0]);
     session->guardian_pipe = ends[1];
-    snprintf(session->pool_path, sizeof session->pool_path, "/proc/%d/fd/%d", session->guardian, session->collector.outside_pool_fd);
+    snprintf(session->pool_path, sizeof session->pool_path, "/proc/%d/fd/%d", session->guardian,
+             session->collector.outside_pool_fd);
     return error;
 }
 
@@ -61,7 +64,8 @@ static int make_pool(struct collector *collector)
     if (chunks < MIN_POOL_CHUNKS)
         return EFBIG;
     collector->outside_pool_fd = memfd_create("edgeprof", MFD_CLOEXEC);
-    if (collector->outside_pool_fd < 0 || ftruncate(collector->outside_pool_fd, (off_t)pool_bytes(chunks)) != 0)
+    if (collector->outside_pool_fd < 0 ||
+        ftruncate(collector->outside_pool_fd, (off_t)pool_bytes(chunks)) != 0)
         return errno;
     int error = eprof_pool_map(&collector->view, collector->outside_pool_fd, 0, pool_bytes(chunks));
     if (!error)
@@ -69,18 +73,24 @@ static int make_pool(struct collector *collector)
     return error ? error : eprof_collector_prepare(collector);
 }
 
-bool session_open(struct session *session, const char *path, char *const *command, struct problem *problem)
+bool session_open(struct session *session, const char *path, char *const *command,
+                  struct problem *problem)
 {
-    *session = (struct session){.guardian_pipe = -1, .closed = true, .collector.outside_pool_fd = -1};
+    *session =
+        (struct session){.guardian_pipe = -1, .closed = true, .collector.outside_pool_fd = -1};
     struct capture_file *file = &session->collector.file;
     const int64_t unique[] = {getpid(), clock_ns(CLOCK_REALTIME)};
-    int error = eprof_capture_open(file, path, eprof_hash(eprof_kernel_boot(), unique, sizeof unique));
+    int error =
+        eprof_capture_open(file, path, eprof_hash(eprof_kernel_boot(), unique, sizeof unique));
     if (error == EBUSY || (!error && !file->fresh))
-        return fail(problem, "%s: a running program is recording to it. Choose another name with -o", path);
+        return fail(problem,
+                    "%s: a running program is recording to it. Choose another name with -o", path);
     if (!error && lseek(file->held.fd, 0, SEEK_CUR) < 0)
         error = errno;
     if (error)
-        return fail(problem, "%s: cannot write it: %s. Give -o a file in a folder that you can write to", path, strerror(error));
+        return fail(problem,
+                    "%s: cannot write it: %s. Give -o a file in a folder that you can write to",
+                    path, strerror(error));
     eprof_lock(file->held.fd, LOCK_SOLE_WRITER, 0);
     eprof_unlock(file->held.fd, LOCK_SETUP);
 
@@ -89,7 +99,10 @@ bool session_open(struct session *session, const char *path, char *const *comman
         eprof_describe_run(&session->collector.view, command);
         error = start_guardian(session);
     }
-    return !error || fail(problem, "cannot set up the event buffer: %s. Check ulimit -a, or lower EPROF_BUFFER_MIB", strerror(error));
+    return !error ||
+           fail(problem,
+                "cannot set up the event buffer: %s. Check ulimit -a, or lower EPROF_BUFFER_MIB",
+                strerror(error));
 }
 
 bool session_begin(struct session *session, struct problem *problem)
@@ -101,7 +114,10 @@ bool session_begin(struct session *session, struct problem *problem)
         session->closed = false;
         error = eprof_collector_start(collector);
     }
-    return !error || fail(problem, "%s: nothing was recorded: %s. Free some space, or choose another place with -o", collector->file.held.path, strerror(error));
+    return !error ||
+           fail(problem,
+                "%s: nothing was recorded: %s. Free some space, or choose another place with -o",
+                collector->file.held.path, strerror(error));
 }
 
 void session_note(struct session *session, enum wire_note type, const char *key, const char *value)

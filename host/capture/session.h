@@ -16,7 +16,8 @@ struct session {
 };
 
 /* Leaves an earlier capture at `path` as it is until session_begin(). */
-bool session_open(struct session *session, const char *path, char *const *command, struct problem *problem);
+bool session_open(struct session *session, const char *path, char *const *command,
+                  struct problem *problem);
 bool session_begin(struct session *session, struct problem *problem);
 void session_note(struct session *session, enum wire_note type, const char *key, const char *value);
 /* The processes that are recording now. Returns how many there are. */

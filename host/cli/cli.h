@@ -23,9 +23,12 @@ void progress_enable(void);
 void progress_clear(void);
 
 /* Like getopt_long, with '?' for a mistake, which it puts in `problem`. */
-int next_option(int argc, char **argv, const char *letters, const struct option *options, struct problem *problem);
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+                struct problem *problem);
 /* "33ms", "1.5s", "20m", "2h". `least` is in nanoseconds. */
-bool parse_duration(const char *option, const char *text, int64_t least, int64_t *out, struct problem *problem);
-bool parse_count(const char *option, const char *text, int64_t least, int64_t *out, struct problem *problem);
+bool parse_duration(const char *option, const char *text, int64_t least, int64_t *out,
+                    struct problem *problem);
+bool parse_count(const char *option, const char *text, int64_t least, int64_t *out,
+                 struct problem *problem);
 
 #endif

@@ -20,7 +20,8 @@ static size_t most_complete_frames(const char *path)
     struct problem problem = {0};
     size_t most = 0;
     /* A file that cannot be read yet has no frames yet. */
-    if (read_inputs(&trace, (char *const *)&path, 1, &(struct read_options){.unit = NO_UNIT}, &problem)) {
+    if (read_inputs(&trace, (char *const *)&path, 1, &(struct read_options){.unit = NO_UNIT},
+                    &problem)) {
         VEC_EACH(pipeline, trace.pipelines) {
             size_t complete = 0;
             for (size_t row = 0; row < (*pipeline)->rows; row++)
@@ -44,7 +45,10 @@ bool frame_watch_is_done(struct frame_watch *watch)
     /* Half of the time that seems to be left; but a slow start says little about the rate. */
     int64_t now = clock_ns(CLOCK_MONOTONIC);
     double elapsed = (double)(now - watch->start_ns);
-    double pause = frames ? fmin(elapsed * (double)(watch->wanted - frames) / (double)frames / 2, elapsed / 4) : 0;
-    watch->next_look_ns = now + MAX_OF((int64_t)pause, MAX_OF(MIN_PAUSE_NS, PAUSE_PER_READING_TIME * (now - before)));
+    double pause =
+        frames ? fmin(elapsed * (double)(watch->wanted - frames) / (double)frames / 2, elapsed / 4)
+               : 0;
+    watch->next_look_ns =
+        now + MAX_OF((int64_t)pause, MAX_OF(MIN_PAUSE_NS, PAUSE_PER_READING_TIME * (now - before)));
     return false;
 }

@@ -32,7 +32,8 @@ static const struct {
 
 static void out_of_memory(void)
 {
-    fputs("edgeprof: out of memory. Give fewer or shorter files, or use a larger machine\n", stderr);
+    fputs("edgeprof: out of memory. Give fewer or shorter files, or use a larger machine\n",
+          stderr);
     _Exit(EXIT_BAD_INPUT);
 }
 
@@ -43,7 +44,8 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return EXIT_BAD_INPUT;
     }
-    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
+    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+                      strcmp(argv[1], "help") == 0;
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);

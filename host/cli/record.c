@@ -42,16 +42,20 @@ struct recording {
 enum { DURATION = 256, FRAMES, LABEL };
 
 static const struct option options[] = {
-    {"output", required_argument, NULL, 'o'}, {"duration", required_argument, NULL, DURATION},
-    {"frames", required_argument, NULL, FRAMES}, {"label", required_argument, NULL, LABEL},
-    {"help", no_argument, NULL, 'h'}, {0},
+    {"output", required_argument, NULL, 'o'},
+    {"duration", required_argument, NULL, DURATION},
+    {"frames", required_argument, NULL, FRAMES},
+    {"label", required_argument, NULL, LABEL},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 static bool take_label(struct texts *labels, const char *label, struct problem *problem)
 {
     size_t key_size = strcspn(label, "=");
     if (!key_size || !label[key_size] || strlen(label) > MAX_LABEL_BYTES)
-        return fail(problem, "--label %.60s: write KEY=VALUE, in at most %d bytes", label, MAX_LABEL_BYTES);
+        return fail(problem, "--label %.60s: write KEY=VALUE, in at most %d bytes", label,
+                    MAX_LABEL_BYTES);
     VEC_EACH(earlier, *labels)
         if (strncmp(*earlier, label, key_size + 1) == 0)
             return fail(problem, "--label %s: that key is given twice. Keep one", label);
@@ -59,13 +63,15 @@ static bool take_label(struct texts *labels, const char *label, struct problem *
     return true;
 }
 
-static bool take_option(struct recording *recording, int option, const char *value, struct problem *problem)
+static bool take_option(struct recording *recording, int option, const char *value,
+                        struct problem *problem)
 {
     switch (option) {
     case 'h': return recording->help = true;
     case 'o':
         recording->path = value;
-        return strcmp(value, "-") != 0 || fail(problem, "-o -: standard output belongs to the program. Name a file");
+        return strcmp(value, "-") != 0 ||
+               fail(problem, "-o -: standard output belongs to the program. Name a file");
     case DURATION: return parse_duration("--duration", value, 1, &recording->duration_ns, problem);
     case FRAMES: return parse_count("--frames", value, 1, &recording->frames, problem);
     case LABEL: return take_label(&recording->labels, value, problem);
@@ -78,7 +84,9 @@ static bool parse(struct recording *recording, int argc, char **argv, struct pro
     for (int option; (option = next_option(argc, argv, "+:ho:", options, problem)) != -1;)
         if (!take_option(recording, option, optarg, problem))
             return false;
-    return recording->help || optind < argc || fail(problem, "record needs a program to run, as in: edgeprof record -o run.eprof -- ./pipeline");
+    return recording->help || optind < argc ||
+           fail(problem,
+                "record needs a program to run, as in: edgeprof record -o run.eprof -- ./pipeline");
 }
 
 static void note_number(struct session *session, const char *key, int64_t number)
@@ -113,14 +121,16 @@ static const char *wait_for_end(struct recording *recording)
         bool alive = child->running || session_recorders(&recording->session, pids);
         if (child->running)
             last_alive = now;
-        if (child->interrupted || (!alive && (now - last_alive > ORPHAN_GRACE_NS || !child_has_orphans(recording->session.guardian))))
+        if (child->interrupted || (!alive && (now - last_alive > ORPHAN_GRACE_NS ||
+                                              !child_has_orphans(recording->session.guardian))))
             return NULL;
         if (recording->duration_ns && now - start >= recording->duration_ns)
             return "--duration";
         if (recording->frames && frame_watch_is_done(&watch))
             return "--frames";
         if (!told && now - last_alive > ORPHAN_GRACE_NS) {
-            say("the program has ended, but processes that it started still record; Ctrl-C ends the capture");
+            say("the program has ended, but processes that it started still record; Ctrl-C ends "
+                "the capture");
             told = true;
         }
     }
@@ -170,9 +180,12 @@ static int run(struct recording *recording, struct problem *problem)
     if (!begun)
         return status ? status : EXIT_BAD_INPUT;
     if (session->collector.write_error)
-        say("warning: %s could not be written in full: %s. %" PRIu64 " events were left unsaved; `edgeprof report` counts all that were lost", recording->path, strerror(session->collector.write_error), session->unsaved_events);
+        say("warning: %s could not be written in full: %s. %" PRIu64
+            " events were left unsaved; `edgeprof report` counts all that were lost",
+            recording->path, strerror(session->collector.write_error), session->unsaved_events);
     if (!session_has_had_recorders(session))
-        say("warning: no process recorded anything. Link the program with the edgeprof library, or import eprof in Python");
+        say("warning: no process recorded anything. Link the program with the edgeprof library, or "
+            "import eprof in Python");
     return status;
 }
 

@@ -38,19 +38,40 @@ struct settings {
     bool json, everything, help;
 };
 
-enum { JSON = 256, ALL, DEADLINE, WARMUP, FROM, TO, UNIT, STAGES, FPS, LOG_INTERVAL, DECIMAL, DATES };
-
-static const struct option options[] = {
-    {"json", no_argument, NULL, JSON}, {"all", no_argument, NULL, ALL},
-    {"deadline", required_argument, NULL, DEADLINE}, {"warmup", required_argument, NULL, WARMUP},
-    {"from", required_argument, NULL, FROM}, {"to", required_argument, NULL, TO},
-    {"unit", required_argument, NULL, UNIT}, {"stages", required_argument, NULL, STAGES},
-    {"fps", required_argument, NULL, FPS}, {"log-interval", required_argument, NULL, LOG_INTERVAL},
-    {"decimal", required_argument, NULL, DECIMAL}, {"dates", required_argument, NULL, DATES},
-    {"help", no_argument, NULL, 'h'}, {0},
+enum {
+    JSON = 256,
+    ALL,
+    DEADLINE,
+    WARMUP,
+    FROM,
+    TO,
+    UNIT,
+    STAGES,
+    FPS,
+    LOG_INTERVAL,
+    DECIMAL,
+    DATES
 };
 
-static bool take_read_option(struct read_options *read, int option, const char *value, struct problem *problem)
+static const struct option options[] = {
+    {"json", no_argument, NULL, JSON},
+    {"all", no_argument, NULL, ALL},
+    {"deadline", required_argument, NULL, DEADLINE},
+    {"warmup", required_argument, NULL, WARMUP},
+    {"from", required_argument, NULL, FROM},
+    {"to", required_argument, NULL, TO},
+    {"unit", required_argument, NULL, UNIT},
+    {"stages", required_argument, NULL, STAGES},
+    {"fps", required_argument, NULL, FPS},
+    {"log-interval", required_argument, NULL, LOG_INTERVAL},
+    {"decimal", required_argument, NULL, DECIMAL},
+    {"dates", required_argument, NULL, DATES},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool take_read_option(struct read_options *read, int option, const char *value,
+                             struct problem *problem)
 {
     struct span text = span_of(value);
     switch (option) {
@@ -62,10 +83,9 @@ static bool take_read_option(struct read_options *read, int option, const char *
         return span_is_one_of(text, ".|,") || fail(problem, "--decimal %s: give . or ,", value);
     case DATES:
         read->dates = span_is_one_of(text, "dmy") ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
-        return span_is_one_of(text, "dmy|mdy") || fail(problem, "--dates %s: give mdy or dmy", value);
-    default:
-        read->stages = value;
-        return true;
+        return span_is_one_of(text, "dmy|mdy") ||
+               fail(problem, "--dates %s: give mdy or dmy", value);
+    default: read->stages = value; return true;
     }
 }
 
@@ -73,10 +93,12 @@ static bool take_fps(double *fps, const char *value, struct problem *problem)
 {
     char *end;
     *fps = strtod(value, &end);
-    return (!*end && *fps >= 1e-6 && *fps <= 1e9) || fail(problem, "--fps %s: give the frames in a second, as in 30 or 29.97", value);
+    return (!*end && *fps >= 1e-6 && *fps <= 1e9) ||
+           fail(problem, "--fps %s: give the frames in a second, as in 30 or 29.97", value);
 }
 
-static bool take_option(struct settings *settings, int option, const char *value, struct problem *problem)
+static bool take_option(struct settings *settings, int option, const char *value,
+                        struct problem *problem)
 {
     struct analysis_options *analysis = &settings->analysis;
     switch (option) {
@@ -87,11 +109,14 @@ static bool take_option(struct settings *settings, int option, const char *value
     case DEADLINE: return parse_duration("--deadline", value, 1, &analysis->deadline_ns, problem);
     case FROM: return parse_duration("--from", value, 0, &analysis->window.from, problem);
     case TO: return parse_duration("--to", value, 1, &analysis->window.to, problem);
-    case LOG_INTERVAL: return parse_duration("--log-interval", value, 1, &settings->align.log_interval_ns, problem);
+    case LOG_INTERVAL:
+        return parse_duration("--log-interval", value, 1, &settings->align.log_interval_ns,
+                              problem);
     case FPS: return take_fps(&settings->align.fps, value, problem);
     case WARMUP:
         analysis->warmup = WARMUP_AUTO;
-        return strcmp(value, "auto") == 0 || parse_count("--warmup", value, 0, &analysis->warmup, problem);
+        return strcmp(value, "auto") == 0 ||
+               parse_count("--warmup", value, 0, &analysis->warmup, problem);
     default: return take_read_option(&settings->read, option, value, problem);
     }
 }
@@ -103,12 +128,14 @@ static bool parse(struct settings *settings, int argc, char **argv, struct probl
             return false;
     if (settings->analysis.window.from >= settings->analysis.window.to)
         return fail(problem, "--from must be before --to");
-    return settings->help || optind < argc || fail(problem, "report needs a file to read, as in: edgeprof report run.eprof");
+    return settings->help || optind < argc ||
+           fail(problem, "report needs a file to read, as in: edgeprof report run.eprof");
 }
 
 int report_command(int argc, char **argv)
 {
-    struct settings settings = {.read.unit = NO_UNIT, .analysis = {.window = {0, MAX_TIME_NS}, .warmup = WARMUP_AUTO}};
+    struct settings settings = {.read.unit = NO_UNIT,
+                                .analysis = {.window = {0, MAX_TIME_NS}, .warmup = WARMUP_AUTO}};
     struct problem problem = {0};
     if (!parse(&settings, argc, argv, &problem))
         return give_up(&problem);
@@ -120,7 +147,8 @@ int report_command(int argc, char **argv)
     struct trace trace = {0};
     struct results results = {0};
     progress_enable();
-    bool done = read_inputs(&trace, argv + optind, (size_t)(argc - optind), &settings.read, &problem);
+    bool done =
+        read_inputs(&trace, argv + optind, (size_t)(argc - optind), &settings.read, &problem);
     if (done) {
         trace_align(&trace, &settings.align);
         done = analyse(&results, &trace, &settings.analysis, &problem);

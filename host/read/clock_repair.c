@@ -16,13 +16,17 @@ int64_t spread_repeated_stamps(int64_t *times, size_t count)
     for (size_t i = 1; i < count; i++)
         if (times[i] > times[i - 1])
             step = MIN_OF(step, times[i] - times[i - 1]);
-    for (size_t first = 0, previous = 0, length; first < count; first += length, previous = length) {
+    for (size_t first = 0, previous = 0, length; first < count;
+         first += length, previous = length) {
         length = run_length(times, count, first);
-        size_t neighbour = first == 0 ? run_length(times, count, length) : first + length == count ? previous : 0;
+        size_t neighbour = first == 0                ? run_length(times, count, length)
+                           : first + length == count ? previous
+                                                     : 0;
         size_t slots = MAX_OF(length, neighbour), skipped = first == 0 ? slots - length : 0;
         int64_t stamp = times[first];
         for (size_t i = 0; i < length; i++)
-            times[first + i] = time_add(stamp, (int64_t)((double)step * ((double)(skipped + i) + 0.5) / (double)slots));
+            times[first + i] = time_add(
+                stamp, (int64_t)((double)step * ((double)(skipped + i) + 0.5) / (double)slots));
     }
     return step;
 }

@@ -82,7 +82,8 @@ static bool ends_with(const char *text, const char *ending)
 
 /* A process that was killed before its first write leaves an empty file, which must not keep the
  * other processes' files from being read. */
-static void add_capture_path(struct reading_job *job, struct texts *paths, const char *folder, const char *name)
+static void add_capture_path(struct reading_job *job, struct texts *paths, const char *folder,
+                             const char *name)
 {
     struct stat status;
     texts_add(paths, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
@@ -96,13 +97,17 @@ static bool read_folder(struct reading_job *job, const char *path)
 {
     DIR *folder = opendir(path);
     if (!folder)
-        return fail(job->problem, "%s: cannot list it: %s. Check its permissions", path, strerror(errno));
+        return fail(job->problem, "%s: cannot list it: %s. Check its permissions", path,
+                    strerror(errno));
     struct texts paths = {0};
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
         if (ends_with(entry->d_name, ".eprof") || ends_with(entry->d_name, ".eprof.gz"))
             add_capture_path(job, &paths, path, entry->d_name);
     closedir(folder);
-    bool done = paths.count || fail(job->problem, "%s: the folder holds no .eprof file. Name other kinds of file one by one", path);
+    bool done =
+        paths.count ||
+        fail(job->problem,
+             "%s: the folder holds no .eprof file. Name other kinds of file one by one", path);
     if (done)
         qsort(paths.items, paths.count, sizeof *paths.items, by_name);
     for (size_t i = 0; done && i < paths.count; i++)
@@ -111,10 +116,12 @@ static bool read_folder(struct reading_job *job, const char *path)
     return done;
 }
 
-bool read_inputs(struct trace *trace, char *const *paths, size_t count, const struct read_options *options, struct problem *problem)
+bool read_inputs(struct trace *trace, char *const *paths, size_t count,
+                 const struct read_options *options, struct problem *problem)
 {
     struct captures captures = {0};
-    struct reading_job job = {.trace = trace, .options = options, .problem = problem, .captures = &captures};
+    struct reading_job job = {
+        .trace = trace, .options = options, .problem = problem, .captures = &captures};
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
         struct stat status;

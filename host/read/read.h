@@ -8,12 +8,13 @@ enum { NO_UNIT = -1 };
 enum date_order { DATES_UNKNOWN, DATES_MONTH_FIRST, DATES_DAY_FIRST };
 
 struct read_options {
-    int unit;            /* of a table's columns that name none, as a power of ten of ns */
-    char decimal;        /* '.', ',', or 0 to tell from the file */
+    int unit;     /* of a table's columns that name none, as a power of ten of ns */
+    char decimal; /* '.', ',', or 0 to tell from the file */
     enum date_order dates;
-    const char *stages;  /* a table's stage columns, separated by commas; NULL to tell */
+    const char *stages; /* a table's stage columns, separated by commas; NULL to tell */
 };
 
-bool read_inputs(struct trace *trace, char *const *paths, size_t count, const struct read_options *options, struct problem *problem);
+bool read_inputs(struct trace *trace, char *const *paths, size_t count,
+                 const struct read_options *options, struct problem *problem);
 
 #endif

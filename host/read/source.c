@@ -15,7 +15,8 @@ size_t source_read(struct source *source, uint64_t offset, void *out, size_t siz
     size = offset < source->size ? (size_t)MIN_OF(size, source->size - offset) : 0;
     size_t done = 0;
     while (done < size) {
-        ssize_t got = pread(fileno(source->file), (char *)out + done, size - done, (off_t)(offset + done));
+        ssize_t got =
+            pread(fileno(source->file), (char *)out + done, size - done, (off_t)(offset + done));
         if (got < 0 && errno == EINTR)
             continue;
         if (got < 0)
@@ -43,7 +44,9 @@ void source_close(struct source *source)
 
 static bool cannot_spool(const struct source *source, struct problem *problem)
 {
-    return fail(problem, "%s: cannot make a temporary copy: %s. Free some space, or point TMPDIR elsewhere", source->path, strerror(errno));
+    return fail(problem,
+                "%s: cannot make a temporary copy: %s. Free some space, or point TMPDIR elsewhere",
+                source->path, strerror(errno));
 }
 
 FILE *source_spool(const struct source *source, struct problem *problem)
@@ -76,7 +79,8 @@ static bool copy_stream(struct source *source, struct problem *problem)
     if (!spool)
         return false;
     char buffer[COPY_BYTES];
-    for (size_t size; !ferror(spool) && (size = fread(buffer, 1, sizeof buffer, source->file)) != 0;)
+    for (size_t size;
+         !ferror(spool) && (size = fread(buffer, 1, sizeof buffer, source->file)) != 0;)
         fwrite(buffer, 1, size, spool);
     if (ferror(source->file))
         source->error = errno;
@@ -91,7 +95,8 @@ static bool unpack_gzip(struct source *source, struct texts *warnings, struct pr
     lseek(fileno(source->file), 0, SEEK_SET);
     gzFile packed = gzdopen(dup(fileno(source->file)), "rb");
     char buffer[COPY_BYTES];
-    for (int size; packed && !ferror(spool) && (size = gzread(packed, buffer, sizeof buffer)) > 0;) {
+    for (int size;
+         packed && !ferror(spool) && (size = gzread(packed, buffer, sizeof buffer)) > 0;) {
         fwrite(buffer, 1, (size_t)size, spool);
         progress("unpacking", source->path, (double)gzoffset(packed) / (double)source->size);
     }
@@ -101,13 +106,15 @@ static bool unpack_gzip(struct source *source, struct texts *warnings, struct pr
         gzclose(packed);
     }
     if (status == Z_BUF_ERROR)
-        texts_add(warnings, "%s: the gzip data is cut off; what comes before the cut is read", source->path);
+        texts_add(warnings, "%s: the gzip data is cut off; what comes before the cut is read",
+                  source->path);
     else if (status != Z_OK)
         problem_set(problem, "%s: the gzip data is damaged. Copy the file again", source->path);
     return source_replace(source, spool, problem) && !problem->text;
 }
 
-bool source_open(struct source *source, const char *path, struct texts *warnings, struct problem *problem)
+bool source_open(struct source *source, const char *path, struct texts *warnings,
+                 struct problem *problem)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     source->path = is_stdin ? "standard input" : path;
@@ -116,11 +123,13 @@ bool source_open(struct source *source, const char *path, struct texts *warnings
     source->error = 0;
     struct stat status;
     if (!source->file || fstat(fileno(source->file), &status) != 0)
-        return fail(problem, "%s: cannot open it: %s. Check the path and its permissions", path, strerror(errno));
+        return fail(problem, "%s: cannot open it: %s. Check the path and its permissions", path,
+                    strerror(errno));
     source->size = (uint64_t)status.st_size;
     if (!S_ISREG(status.st_mode) && !copy_stream(source, problem))
         return false;
     uint8_t magic[3];
-    bool is_gzip = source_read(source, 0, magic, sizeof magic) == sizeof magic && memcmp(magic, "\x1F\x8B\x08", sizeof magic) == 0;
+    bool is_gzip = source_read(source, 0, magic, sizeof magic) == sizeof magic &&
+                   memcmp(magic, "\x1F\x8B\x08", sizeof magic) == 0;
     return !is_gzip || unpack_gzip(source, warnings, problem);
 }

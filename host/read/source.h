@@ -16,7 +16,8 @@ struct source {
 };
 
 /* "-" is standard input. */
-bool source_open(struct source *source, const char *path, struct texts *warnings, struct problem *problem);
+bool source_open(struct source *source, const char *path, struct texts *warnings,
+                 struct problem *problem);
 void source_close(struct source *source);
 /* Returns fewer bytes only at the file's end or on an error. */
 size_t source_read(struct source *source, uint64_t offset, void *out, size_t size);

@@ -77,7 +77,8 @@ static json_t *set_stats(json_t *object, const struct summary *summary)
 
 static json_t *period(const struct summary *summary)
 {
-    json_t *object = json_pack("{sososo}", "count", count(summary->count), "p50_ms", ms(summary->p50), "p99_ms", ms(summary->p99));
+    json_t *object = json_pack("{sososo}", "count", count(summary->count), "p50_ms",
+                               ms(summary->p50), "p99_ms", ms(summary->p99));
     set_too_few(object, summary->count, false);
     return object;
 }
@@ -91,8 +92,12 @@ static json_t *set_latency(json_t *object, const struct latency *latency)
     json_t *list = child(object, "correlations", json_array());
     VEC_EACH(each, latency->correlations) {
         const struct correlation *found = &each->correlation;
-        json_t *interval = isnan(found->low) ? json_null() : json_pack("[oo]", number(found->low), number(found->high));
-        add(list, json_pack("{sssssososo}", "sensor", each->sensor->name, "kind", sensor_kind_name(each->sensor->kind), "r", number(found->r), "r_ci", interval, "bins", count(found->pairs)));
+        json_t *interval = isnan(found->low)
+                               ? json_null()
+                               : json_pack("[oo]", number(found->low), number(found->high));
+        add(list, json_pack("{sssssososo}", "sensor", each->sensor->name, "kind",
+                            sensor_kind_name(each->sensor->kind), "r", number(found->r), "r_ci",
+                            interval, "bins", count(found->pairs)));
     }
     return object;
 }
@@ -100,18 +105,22 @@ static json_t *set_latency(json_t *object, const struct latency *latency)
 static void set_stages(json_t *object, const struct pipeline_result *result)
 {
     json_t *list = child(object, "stages", json_array());
-    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count; stage++) {
+    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count;
+         stage++) {
         json_t *item = new_item(list);
         set(item, "name", text(stage->name));
         set(item, "is_queue", json_boolean(stage->stage->is_queue));
         set(item, "dropped", stage->stage->is_queue ? count(stage->dropped) : json_null());
         set_latency(item, stage);
         /* No input gives these yet. */
-        static const char *const unknown[] = {"power_mw", "energy_uj", "energy_uj_ci", "memory_peak_bytes"};
+        static const char *const unknown[] = {"power_mw", "energy_uj", "energy_uj_ci",
+                                              "memory_peak_bytes"};
         for (size_t i = 0; i < COUNT_OF(unknown); i++)
             set(item, unknown[i], json_null());
     }
-    json_t *rest = result->pipeline->total_is_sum ? json_null() : set_stats(json_object(), &result->unaccounted.all);
+    json_t *rest = result->pipeline->total_is_sum
+                       ? json_null()
+                       : set_stats(json_object(), &result->unaccounted.all);
     set(rest, "tail_excess_ms", ms(result->unaccounted.tail_excess));
     set(object, "unaccounted", rest);
 }
@@ -119,8 +128,11 @@ static void set_stages(json_t *object, const struct pipeline_result *result)
 static json_t *tail(const struct pipeline_result *result)
 {
     const struct latency *owner = result->tail.owner;
-    return json_pack("{sososososb}", "frames", count(result->tail.frames), "owner", text(owner ? owner->name : NULL), "owner_share", number(result->tail.owner_share),
-                     "owner_led_frames", owner ? count(owner->tail_frames_led) : json_null(), "too_few", too_few_for(0.99, result->total.all.count));
+    return json_pack("{sososososb}", "frames", count(result->tail.frames), "owner",
+                     text(owner ? owner->name : NULL), "owner_share",
+                     number(result->tail.owner_share), "owner_led_frames",
+                     owner ? count(owner->tail_frames_led) : json_null(), "too_few",
+                     too_few_for(0.99, result->total.all.count));
 }
 
 static json_t *slowest(const struct pipeline_result *result)
@@ -128,35 +140,47 @@ static json_t *slowest(const struct pipeline_result *result)
     if (isnan(result->slowest_at))
         return json_null();
     json_t *stages = json_array();
-    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count; stage++)
-        add(stages, json_pack("{sssoso}", "name", stage->name, "offset_ms", ms(stage->slowest_offset), "duration_ms", ms(stage->slowest_duration)));
+    for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count;
+         stage++)
+        add(stages,
+            json_pack("{sssoso}", "name", stage->name, "offset_ms", ms(stage->slowest_offset),
+                      "duration_ms", ms(stage->slowest_duration)));
     /* As text, because JSON readers round integers beyond 53 bits. */
-    return json_pack("{sososo}", "id", json_sprintf("%" PRIu64, result->slowest_id), "at_s", seconds(result->slowest_at), "stages", stages);
+    return json_pack("{sososo}", "id", json_sprintf("%" PRIu64, result->slowest_id), "at_s",
+                     seconds(result->slowest_at), "stages", stages);
 }
 
 static json_t *deadline(const struct deadline *found)
 {
     if (isnan(found->miss_share))
         return json_null();
-    return json_pack("{sososososo}", "limit_ms", ms(found->limit), "misses", count(found->misses), "miss_share", number(found->miss_share), "longest_run", count(found->longest_run), "longest_run_at_s", seconds(found->longest_run_at));
+    return json_pack("{sososososo}", "limit_ms", ms(found->limit), "misses", count(found->misses),
+                     "miss_share", number(found->miss_share), "longest_run",
+                     count(found->longest_run), "longest_run_at_s", seconds(found->longest_run_at));
 }
 
 static json_t *periods(const struct pipeline_result *result)
 {
     json_t *sensors = json_array();
     VEC_EACH(change, result->changes)
-        add(sensors, json_pack("{sssssssoso}", "name", change->sensor->name, "kind", sensor_kind_name(change->sensor->kind), "unit", change->sensor->unit, "first", number(change->first_mean), "last", number(change->last_mean)));
+        add(sensors,
+            json_pack("{sssssssoso}", "name", change->sensor->name, "kind",
+                      sensor_kind_name(change->sensor->kind), "unit", change->sensor->unit, "first",
+                      number(change->first_mean), "last", number(change->last_mean)));
     return json_pack("{soso}", "length_s", seconds(result->period), "sensors", sensors);
 }
 
 static void set_pipeline(json_t *object, const struct pipeline_result *result)
 {
-    static const char *const placements[] = {"timestamps", "coarse_timestamps", "fps", "log_span", "end_to_end"};
+    static const char *const placements[] = {"timestamps", "coarse_timestamps", "fps", "log_span",
+                                             "end_to_end"};
     const struct frame_counts *frames = &result->frames;
     const struct cadence *cadence = &result->cadence;
     set(object, "name", text(result->pipeline->name));
     set(object, "source", text(result->pipeline->domain->source));
-    set(object, "frames", json_pack("{sosososo}", "count", count(frames->complete), "warmup", count(frames->warmup), "incomplete", count(frames->incomplete), "dropped", count(frames->dropped)));
+    set(object, "frames",
+        json_pack("{sosososo}", "count", count(frames->complete), "warmup", count(frames->warmup),
+                  "incomplete", count(frames->incomplete), "dropped", count(frames->dropped)));
     set(object, "total", set_latency(json_object(), &result->total));
     set_stages(object, result);
     set(object, "tail", tail(result));
@@ -211,7 +235,9 @@ static void set_zones(json_t *root, const struct results *results)
     set(root, "zone_tree", zone_tree(results));
     list = child(root, "layers", json_array());
     VEC_EACH(layer, results->layers) {
-        json_t *item = json_pack("{sssosssosn}", "model", layer->name->model, "index", count(layer->name->layer_index), "op", layer->name->name, "share", number(layer->share), "macs");
+        json_t *item = json_pack("{sssosssosn}", "model", layer->name->model, "index",
+                                 count(layer->name->layer_index), "op", layer->name->name, "share",
+                                 number(layer->share), "macs");
         set_zone_times(item, layer);
         add(list, item);
     }
@@ -231,12 +257,17 @@ static void set_readings(json_t *root, const struct results *results)
     json_t *list = child(root, "values", json_array());
     VEC_EACH(value, results->values) {
         const struct pipeline *pipeline = value->series->when.pipeline;
-        add(list, set_series(json_pack("{ssso}", "name", value->series->name, "pipeline", text(pipeline ? pipeline->name : NULL)), &value->values));
+        add(list, set_series(json_pack("{ssso}", "name", value->series->name, "pipeline",
+                                       text(pipeline ? pipeline->name : NULL)),
+                             &value->values));
     }
     list = child(root, "sensors", json_array());
     VEC_EACH(each, results->sensors) {
         const struct sensor *sensor = each->sensor;
-        add(list, set_series(json_pack("{ssssssss}", "name", sensor->name, "kind", sensor_kind_name(sensor->kind), "unit", sensor->unit, "source", sensor->domain->source), &each->values));
+        add(list, set_series(json_pack("{ssssssss}", "name", sensor->name, "kind",
+                                       sensor_kind_name(sensor->kind), "unit", sensor->unit,
+                                       "source", sensor->domain->source),
+                             &each->values));
     }
 }
 
@@ -253,17 +284,25 @@ static void set_origins(json_t *root, const struct trace *trace)
     json_t *list = child(root, "inputs", json_array());
     VEC_EACH(each, trace->inputs) {
         const struct input *input = *each;
-        add(list, json_pack("{sssssoso}", "path", input->path, "format", input->format, "info", pairs(input->info.items, input->info.count), "labels", pairs(input->labels.items, input->labels.count)));
+        add(list, json_pack("{sssssoso}", "path", input->path, "format", input->format, "info",
+                            pairs(input->info.items, input->info.count), "labels",
+                            pairs(input->labels.items, input->labels.count)));
     }
     list = child(root, "clocks", json_array());
     VEC_EACH(each, trace->domains) {
         const struct clock_domain *domain = *each;
-        add(list, json_pack("{sssssososo}", "source", domain->source, "method", domain->method, "uncertainty_ms", ms(domain->uncertainty_ns),
-                            "from_s", seconds((double)domain_to_timeline(domain, domain->first)), "to_s", seconds((double)domain_to_timeline(domain, domain->last))));
+        add(list, json_pack("{sssssososo}", "source", domain->source, "method", domain->method,
+                            "uncertainty_ms", ms(domain->uncertainty_ns), "from_s",
+                            seconds((double)domain_to_timeline(domain, domain->first)), "to_s",
+                            seconds((double)domain_to_timeline(domain, domain->last))));
     }
     list = child(root, "threads", json_array());
     VEC_EACH(track, trace->tracks)
-        add(list, json_pack("{sososososo}", "process", text(track->process), "pid", track->process ? count(track->pid) : json_null(), "name", text(track->thread), "tid", track->thread ? count(track->thread_id) : json_null(), "events", count(track->events)));
+        add(list,
+            json_pack("{sososososo}", "process", text(track->process), "pid",
+                      track->process ? count(track->pid) : json_null(), "name", text(track->thread),
+                      "tid", track->thread ? count(track->thread_id) : json_null(), "events",
+                      count(track->events)));
 }
 
 static void set_recording(json_t *root, const struct results *results)
@@ -272,8 +311,15 @@ static void set_recording(json_t *root, const struct results *results)
     const struct overhead *overhead = &results->overhead;
     set(root, "samples", json_pack("{si}", "count", 0));
     set(root, "functions", json_array());
-    set(root, "loss", json_pack("{sososo}", "events", count(trace->lost_events), "packets", count(trace->lost_packets), "spans", count(trace->cut_spans)));
-    set(root, "overhead", !trace->has_recording ? json_null() : json_pack("{sososo}", "events", count(overhead->events), "estimated_recorder_share", number(overhead->recorder_share), "collector_share", number(overhead->collector_share)));
+    set(root, "loss",
+        json_pack("{sososo}", "events", count(trace->lost_events), "packets",
+                  count(trace->lost_packets), "spans", count(trace->cut_spans)));
+    set(root, "overhead",
+        !trace->has_recording
+            ? json_null()
+            : json_pack("{sososo}", "events", count(overhead->events), "estimated_recorder_share",
+                        number(overhead->recorder_share), "collector_share",
+                        number(overhead->collector_share)));
 }
 
 static json_t *sentences(const struct texts *texts)
@@ -300,7 +346,10 @@ void render_json(FILE *out, const struct results *results)
     json_t *root = json_pack("{si}", "schema", SCHEMA);
     json_t *list = child(root, "findings", json_array());
     VEC_EACH(finding, results->findings)
-        add(list, json_pack("{sssssssssososo}", "kind", finding->kind, "pipeline", finding->pipeline, "stage", finding->stage, "text", finding->text, "frames", count(finding->frames), "worst_ms", ms(finding->worst), "typical_ms", ms(finding->typical)));
+        add(list, json_pack("{sssssssssososo}", "kind", finding->kind, "pipeline",
+                            finding->pipeline, "stage", finding->stage, "text", finding->text,
+                            "frames", count(finding->frames), "worst_ms", ms(finding->worst),
+                            "typical_ms", ms(finding->typical)));
     list = child(root, "pipelines", json_array());
     for (size_t i = 0; i < trace->pipelines.count; i++)
         set_pipeline(new_item(list), &results->pipelines[i]);

@@ -48,7 +48,8 @@ struct cell signed_figure(const struct screen *screen, double nanoseconds)
     return cell_of("%s%s", nanoseconds > 0 ? "+" : "", table_figure(screen, nanoseconds).text);
 }
 
-struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile, size_t count)
+struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile,
+                              size_t count)
 {
     bool marked = too_few_for(quantile, count);
     screen->marked |= marked;

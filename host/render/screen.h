@@ -27,7 +27,8 @@ void screen_choose_unit(struct screen *screen, double large_ns);
 struct cell with_unit(const struct screen *screen, const char *title);
 struct cell table_figure(const struct screen *screen, double nanoseconds);
 struct cell signed_figure(const struct screen *screen, double nanoseconds);
-struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile, size_t count);
+struct cell percentile_figure(struct screen *screen, double nanoseconds, double quantile,
+                              size_t count);
 struct cell percent_figure(double share);
 /* In the unit that suits it, which it names. */
 struct cell time_figure(double nanoseconds);

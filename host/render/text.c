@@ -22,7 +22,8 @@ static void show_input(struct screen *screen, const struct input *input)
     if (command || facts)
         screen_section(screen);
     if (command)
-        screen_say(screen, "%s: %.*s%s", input->path, (int)shown, command, strlen(command) > shown ? ".." : "");
+        screen_say(screen, "%s: %.*s%s", input->path, (int)shown, command,
+                   strlen(command) > shown ? ".." : "");
     if (facts)
         screen_say(screen, "%s", facts);
     free(facts);
@@ -33,11 +34,19 @@ static void show_recording(struct screen *screen, const struct results *results)
     const struct trace *trace = results->trace;
     const struct overhead *overhead = &results->overhead;
     if (trace->lost_events || trace->lost_packets)
-        screen_say(screen, "Recorded %" PRIu64 " events. Lost %" PRIu64 " events and %" PRIu64 " packets, which cut %" PRIu64 " spans.", overhead->events, trace->lost_events, trace->lost_packets, trace->cut_spans);
+        screen_say(screen,
+                   "Recorded %" PRIu64 " events. Lost %" PRIu64 " events and %" PRIu64
+                   " packets, which cut %" PRIu64 " spans.",
+                   overhead->events, trace->lost_events, trace->lost_packets, trace->cut_spans);
     else
-        screen_say(screen, "Recorded %" PRIu64 " events, none lost.%s", overhead->events, overhead->events ? "" : " Does the program use the EPROF_ macros, with EPROF_ENABLED left on?");
+        screen_say(screen, "Recorded %" PRIu64 " events, none lost.%s", overhead->events,
+                   overhead->events
+                       ? ""
+                       : " Does the program use the EPROF_ macros, with EPROF_ENABLED left on?");
     if (overhead->events && !isnan(overhead->recorder_share))
-        screen_say(screen, "Cost, of one core: events %s (estimated), collector %s.", percent_figure(overhead->recorder_share).text, percent_figure(overhead->collector_share).text);
+        screen_say(screen, "Cost, of one core: events %s (estimated), collector %s.",
+                   percent_figure(overhead->recorder_share).text,
+                   percent_figure(overhead->collector_share).text);
 }
 
 /* Each assumption opens with its file's path, which is shown only once. */
@@ -59,18 +68,22 @@ static void show_assumptions(struct screen *screen, const struct trace *trace, c
 static void show_notes(struct screen *screen, const struct results *results)
 {
     const struct trace *trace = results->trace;
-    if (screen->marked || trace->has_recording || trace->assumptions.count || trace->domains.count > 1)
+    if (screen->marked || trace->has_recording || trace->assumptions.count ||
+        trace->domains.count > 1)
         screen_section(screen);
     if (screen->marked)
-        screen_say(screen, "~ marks a percentile with too few frames behind it (p95 needs 59, p99 299).");
+        screen_say(screen,
+                   "~ marks a percentile with too few frames behind it (p95 needs 59, p99 299).");
     if (trace->has_recording)
         show_recording(screen, results);
     for (size_t i = 0; trace->domains.count > 1 && i < trace->domains.count; i++) {
         const struct clock_domain *domain = trace->domains.items[i];
         if (isnan(domain->uncertainty_ns))
-            screen_say(screen, "Aligned %s: %s, to an unknown precision.", domain->source, domain->method);
+            screen_say(screen, "Aligned %s: %s, to an unknown precision.", domain->source,
+                       domain->method);
         else if (!domain->is_reference)
-            screen_say(screen, "Aligned %s: %s, to within %s.", domain->source, domain->method, time_figure(domain->uncertainty_ns).text);
+            screen_say(screen, "Aligned %s: %s, to within %s.", domain->source, domain->method,
+                       time_figure(domain->uncertainty_ns).text);
     }
     VEC_EACH(input, trace->inputs)
         show_assumptions(screen, trace, (*input)->path);

@@ -5,10 +5,12 @@
 
 enum { NAME_COLUMNS = 22, MOST_VALUES = 4 };
 
-static void show_series(struct screen *screen, const char *name, const char *unit, const struct series_result *values)
+static void show_series(struct screen *screen, const char *name, const char *unit,
+                        const struct series_result *values)
 {
     screen_name(screen, name, 0, NAME_COLUMNS);
-    fprintf(screen->out, " %-4s %8s %8s %8s", unit, figure(values->mean).text, figure(values->min).text, figure(values->max).text);
+    fprintf(screen->out, " %-4s %8s %8s %8s", unit, figure(values->mean).text,
+            figure(values->min).text, figure(values->max).text);
 }
 
 static void show_heading(struct screen *screen, const char *what)
@@ -22,7 +24,8 @@ static void show_values(struct screen *screen, const struct results *results)
     size_t limit = screen_limit(screen, results->values.count, MOST_VALUES);
     show_heading(screen, "value");
     fprintf(screen->out, " %8s\n", "count");
-    for (const struct value_result *value = results->values.items; value < results->values.items + limit; value++) {
+    for (const struct value_result *value = results->values.items;
+         value < results->values.items + limit; value++) {
         show_series(screen, value->series->name, "", &value->values);
         fprintf(screen->out, " %8zu\n", value->values.count);
     }
@@ -33,16 +36,24 @@ static void show_values(struct screen *screen, const struct results *results)
 static bool is_more_telling(const struct sensor_result *a, const struct sensor_result *b)
 {
     bool by_range = a->sensor->kind == SENSOR_CLOCK || a->sensor->kind == SENSOR_LOAD;
-    double mine = by_range ? a->values.max - a->values.min : a->values.max, theirs = by_range ? b->values.max - b->values.min : b->values.max;
+    double mine = by_range ? a->values.max - a->values.min : a->values.max,
+           theirs = by_range ? b->values.max - b->values.min : b->values.max;
     return mine > theirs || (mine == theirs && a < b);
 }
 
-static bool is_shown(const struct screen *screen, const struct results *results, const struct sensor_result *sensor)
+static bool is_shown(const struct screen *screen, const struct results *results,
+                     const struct sensor_result *sensor)
 {
-    static const size_t beside_frames[] = {[SENSOR_POWER] = 1, [SENSOR_TEMPERATURE] = 2, [SENSOR_CLOCK] = 2, [SENSOR_LOAD] = 2, [SENSOR_MEMORY] = 1};
-    size_t ahead = 0, most = results->trace->pipelines.count ? beside_frames[sensor->sensor->kind] : 8;
+    static const size_t beside_frames[] = {[SENSOR_POWER] = 1,
+                                           [SENSOR_TEMPERATURE] = 2,
+                                           [SENSOR_CLOCK] = 2,
+                                           [SENSOR_LOAD] = 2,
+                                           [SENSOR_MEMORY] = 1};
+    size_t ahead = 0,
+           most = results->trace->pipelines.count ? beside_frames[sensor->sensor->kind] : 8;
     VEC_EACH(other, results->sensors)
-        ahead += other->sensor->kind == sensor->sensor->kind && !other->sensor->is_part && is_more_telling(other, sensor);
+        ahead += other->sensor->kind == sensor->sensor->kind && !other->sensor->is_part &&
+                 is_more_telling(other, sensor);
     return screen->everything || (!sensor->sensor->is_part && ahead < most);
 }
 
@@ -62,7 +73,8 @@ static void show_sensors(struct screen *screen, const struct results *results)
                 continue;
             show_series(screen, sensor->sensor->name, sensor->sensor->unit, &sensor->values);
             if (changes)
-                fprintf(screen->out, " %8s %8s\n", figure(changes[i].first_mean).text, figure(changes[i].last_mean).text);
+                fprintf(screen->out, " %8s %8s\n", figure(changes[i].first_mean).text,
+                        figure(changes[i].last_mean).text);
             else
                 fprintf(screen->out, " %8zu\n", sensor->values.count);
             shown++;

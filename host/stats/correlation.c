@@ -11,7 +11,8 @@ struct moments {
 
 static void add(struct moments *sum, const struct moments *part)
 {
-    *sum = (struct moments){sum->n + part->n, sum->x + part->x, sum->y + part->y, sum->xx + part->xx, sum->yy + part->yy, sum->xy + part->xy};
+    *sum = (struct moments){sum->n + part->n,   sum->x + part->x,   sum->y + part->y,
+                            sum->xx + part->xx, sum->yy + part->yy, sum->xy + part->xy};
 }
 
 static double pearson_without(const struct moments *blocks, int left_out)
@@ -47,7 +48,8 @@ struct correlation correlate(const double *x, const double *y, size_t count)
         /* Measured from the first pair, large values with a small spread keep their digits. */
         double dx = x[i] - x[first], dy = y[i] - y[first];
         if (!isnan(dx + dy))
-            add(&blocks[seen++ * BLOCKS / result.pairs], &(struct moments){1, dx, dy, dx * dx, dy * dy, dx * dy});
+            add(&blocks[seen++ * BLOCKS / result.pairs],
+                &(struct moments){1, dx, dy, dx * dx, dy * dy, dx * dy});
     }
     result.r = pearson_without(blocks, -1);
     if (result.pairs < MIN_PAIRS_FOR_INTERVAL)

@@ -7,7 +7,8 @@
 #include "host/base/work.h"
 
 /* The first pass counts the numbers in bins of about equal relative width. Each later pass looks
- * only at the bins that hold a wanted rank: it keeps a small bin's numbers, and splits a large one. */
+ * only at the bins that hold a wanted rank: it keeps a small bin's numbers, and splits a large one.
+ */
 enum {
     QUANTILES = 3,
     RANKS = 2 * QUANTILES,
@@ -92,7 +93,8 @@ static inline size_t magnitude_bin(int64_t magnitude)
 
 static inline size_t bin_of(int64_t value)
 {
-    return value < 0 ? MAGNITUDE_BINS - 1 - magnitude_bin(~value) : MAGNITUDE_BINS + magnitude_bin(value);
+    return value < 0 ? MAGNITUDE_BINS - 1 - magnitude_bin(~value)
+                     : MAGNITUDE_BINS + magnitude_bin(value);
 }
 
 /* The least number from `low` to `high` whose bin is `bin` or later. There is one. */
@@ -180,7 +182,8 @@ static bool prepare_pass(struct search *searches)
         if (search->low == search->high)
             continue;
         any = true;
-        bool repeats = search > searches && search[-1].low == search->low && search[-1].high == search->high;
+        bool repeats =
+            search > searches && search[-1].low == search->low && search[-1].high == search->high;
         search->same_as = repeats ? search[-1].same_as : search;
         uint64_t width = (uint64_t)search->high - (uint64_t)search->low;
         for (search->shift = 0; width >> search->shift >= SPLIT_BINS;)
@@ -221,7 +224,8 @@ static void narrow(struct search *search)
         search->low = search->high = select_rank(seen->kept, seen->kept_count, search->rank);
         return;
     }
-    uint64_t low = (uint64_t)search->low + ((uint64_t)enter_bin(search, seen->bins, 0) << search->shift);
+    uint64_t low =
+        (uint64_t)search->low + ((uint64_t)enter_bin(search, seen->bins, 0) << search->shift);
     uint64_t width = MIN_OF((UINT64_C(1) << search->shift) - 1, (uint64_t)search->high - low);
     search->low = (int64_t)low;
     search->high = (int64_t)(low + width);
@@ -241,7 +245,10 @@ static void refine(const struct samples *samples, struct search *searches, int64
         for (struct search *search = searches; search < searches + RANKS; search++) {
             free(search->kept);
             free(search->bins);
-            *search = (struct search){.low = search->low, .high = search->high, .count = search->count, .rank = search->rank};
+            *search = (struct search){.low = search->low,
+                                      .high = search->high,
+                                      .count = search->count,
+                                      .rank = search->rank};
         }
     }
 }
@@ -251,7 +258,8 @@ struct summary summary_of_nothing(void)
     return (struct summary){0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
-static void find_percentiles(const struct samples *samples, struct first_pass *pass, double *percentiles)
+static void find_percentiles(const struct samples *samples, struct first_pass *pass,
+                             double *percentiles)
 {
     struct search searches[RANKS] = {0};
     for (int i = 0; i < RANKS; i++) {
@@ -264,7 +272,8 @@ static void find_percentiles(const struct samples *samples, struct first_pass *p
         }
         size_t bin = enter_bin(search, pass->bins, bin_of(pass->min));
         search->low = first_in_bin(bin, pass->min, pass->max);
-        search->high = bin == bin_of(pass->max) ? pass->max : first_in_bin(bin + 1, pass->min, pass->max) - 1;
+        search->high =
+            bin == bin_of(pass->max) ? pass->max : first_in_bin(bin + 1, pass->min, pass->max) - 1;
     }
     refine(samples, searches, pass->few);
     for (size_t i = 0; i < QUANTILES; i++) {
@@ -289,7 +298,15 @@ struct summary summarise(const struct samples *samples)
     free(pass.bins);
     if (!pass.count)
         return summary_of_nothing();
-    return (struct summary){pass.count, pass.sum, pass.sum / (double)pass.count, (double)pass.min, at[0], at[1], at[2], (double)pass.max, at[2] - at[0]};
+    return (struct summary){pass.count,
+                            pass.sum,
+                            pass.sum / (double)pass.count,
+                            (double)pass.min,
+                            at[0],
+                            at[1],
+                            at[2],
+                            (double)pass.max,
+                            at[2] - at[0]};
 }
 
 struct array_walk {

@@ -6,7 +6,8 @@
 #define ZONE_STEP_NS (15 * NS_PER_MINUTE)
 #define MAX_ZONE_ERROR_NS (NS_PER_DAY + 120 * NS_PER_MINUTE)
 
-static void place(struct clock_domain *domain, int64_t offset_ns, const char *method, double uncertainty_ns)
+static void place(struct clock_domain *domain, int64_t offset_ns, const char *method,
+                  double uncertainty_ns)
 {
     domain->aligned = true;
     domain->offset_ns = offset_ns;
@@ -16,13 +17,16 @@ static void place(struct clock_domain *domain, int64_t offset_ns, const char *me
 
 static struct interval span_of(const struct clock_domain *domain)
 {
-    return (struct interval){domain_to_timeline(domain, domain->first), domain_to_timeline(domain, domain->last)};
+    return (struct interval){domain_to_timeline(domain, domain->first),
+                             domain_to_timeline(domain, domain->last)};
 }
 
-static bool overlaps(const struct clock_domain *domain, int64_t offset_ns, const struct clock_domain *other)
+static bool overlaps(const struct clock_domain *domain, int64_t offset_ns,
+                     const struct clock_domain *other)
 {
     struct interval span = span_of(other);
-    return time_add(domain->first, offset_ns) <= span.to && time_add(domain->last, offset_ns) >= span.from;
+    return time_add(domain->first, offset_ns) <= span.to &&
+           time_add(domain->last, offset_ns) >= span.from;
 }
 
 static bool is_local(const struct clock_domain *domain)
@@ -59,12 +63,14 @@ static bool clock_is_set(const struct clock_domain *domain)
     return time_add(domain->first, to_utc(domain)) >= CLOCK_IS_SET_NS;
 }
 
-static bool align_by_wall_clock(struct trace *trace, struct clock_domain *domain, const struct clock_domain *reference)
+static bool align_by_wall_clock(struct trace *trace, struct clock_domain *domain,
+                                const struct clock_domain *reference)
 {
     if (domain->base < BASE_TIME_OF_DAY)
         return false;
     bool needs_zone = is_local(domain) && !is_local(reference);
-    int64_t offset = time_add(time_add(reference->offset_ns, -to_utc(reference)), to_utc(domain) - (needs_zone ? zone_for(reference) : 0));
+    int64_t offset = time_add(time_add(reference->offset_ns, -to_utc(reference)),
+                              to_utc(domain) - (needs_zone ? zone_for(reference) : 0));
     int64_t apart = time_add(span_of(reference).from, -time_add(domain->first, offset));
     if (domain->base == BASE_TIME_OF_DAY) {
         offset = time_add(offset, nearest_multiple(apart, NS_PER_DAY));
@@ -74,9 +80,14 @@ static bool align_by_wall_clock(struct trace *trace, struct clock_domain *domain
     }
     double uncertainty = (double)(domain->resolution_ns + reference->resolution_ns);
     int64_t zone_error = nearest_multiple(apart, ZONE_STEP_NS);
-    if (needs_zone && !overlaps(domain, offset, reference) && llabs(apart) < MAX_ZONE_ERROR_NS && overlaps(domain, offset + zone_error, reference)) {
+    if (needs_zone && !overlaps(domain, offset, reference) && llabs(apart) < MAX_ZONE_ERROR_NS &&
+        overlaps(domain, offset + zone_error, reference)) {
         place(domain, offset + zone_error, "wall clock, in a guessed time zone", NAN);
-        texts_add(&trace->warnings, "%s is in local time, and meets %s only in the zone UTC%+g h, which is assumed. Set TZ to the board's zone to be sure", domain->source, reference->source, (double)(zone_for(reference) - zone_error) / (double)(60 * NS_PER_MINUTE));
+        texts_add(&trace->warnings,
+                  "%s is in local time, and meets %s only in the zone UTC%+g h, which is assumed. "
+                  "Set TZ to the board's zone to be sure",
+                  domain->source, reference->source,
+                  (double)(zone_for(reference) - zone_error) / (double)(60 * NS_PER_MINUTE));
         return true;
     }
     place(domain, offset, needs_zone ? "wall clock, from local time" : "wall clock", uncertainty);
@@ -87,7 +98,8 @@ static bool align_by_shared_column(const struct trace *trace, struct clock_domai
 {
     VEC_EACH(each, trace->domains) {
         const struct clock_domain *other = *each;
-        if (other->aligned && domain->column && other->column == domain->column && overlaps(domain, other->offset_ns, other)) {
+        if (other->aligned && domain->column && other->column == domain->column &&
+            overlaps(domain, other->offset_ns, other)) {
             place(domain, other->offset_ns, "the same time column as another table", 0);
             return true;
         }
@@ -95,15 +107,21 @@ static bool align_by_shared_column(const struct trace *trace, struct clock_domai
     return false;
 }
 
-static void align_stamped(struct trace *trace, struct clock_domain *domain, const struct clock_domain *reference)
+static void align_stamped(struct trace *trace, struct clock_domain *domain,
+                          const struct clock_domain *reference)
 {
     if (align_by_shared_column(trace, domain))
         return;
     if (!align_by_wall_clock(trace, domain, reference)) {
-        place(domain, time_add(span_of(reference).from, -domain->first), "assumed to start with the reference", NAN);
-        texts_add(&trace->warnings, "%s and %s share no clock, so they are assumed to start together. Stamp both with the wall clock to align them", domain->source, reference->source);
+        place(domain, time_add(span_of(reference).from, -domain->first),
+              "assumed to start with the reference", NAN);
+        texts_add(&trace->warnings,
+                  "%s and %s share no clock, so they are assumed to start together. Stamp both "
+                  "with the wall clock to align them",
+                  domain->source, reference->source);
     } else if (!overlaps(domain, domain->offset_ns, reference)) {
-        texts_add(&trace->warnings, "%s and %s do not overlap in time. Are they from the same run?", domain->source, reference->source);
+        texts_add(&trace->warnings, "%s and %s do not overlap in time. Are they from the same run?",
+                  domain->source, reference->source);
     }
 }
 
@@ -138,7 +156,10 @@ static void place_unstamped_frames(struct trace *trace, struct pipeline *pipelin
         pipeline->placement = PLACED_OVER_LOG;
         pipeline->period_ns = (double)(log->last - log->first) / (double)pipeline->rows;
         method = "spread evenly over the log";
-        texts_add(&trace->warnings, "%s has no timestamps, so its frames are spread evenly over %s. Give --fps, or add a time column", domain->source, log->source);
+        texts_add(&trace->warnings,
+                  "%s has no timestamps, so its frames are spread evenly over %s. Give --fps, or "
+                  "add a time column",
+                  domain->source, log->source);
     } else {
         pipeline_lay_end_to_end(pipeline);
     }
@@ -154,14 +175,20 @@ static void place_unstamped_log(struct trace *trace, struct clock_domain *log, i
     if (!interval_ns && log->last > 0 && frames) {
         stretch = (double)(frames->last - frames->first) / (double)log->last;
         method = "spread evenly over the frames";
-        texts_add(&trace->warnings, "%s has no timestamps, so its lines are spread evenly over %s. Give --log-interval", log->source, frames->source);
+        texts_add(
+            &trace->warnings,
+            "%s has no timestamps, so its lines are spread evenly over %s. Give --log-interval",
+            log->source, frames->source);
     } else if (!interval_ns && log->last > 0) {
-        texts_add(&trace->assumptions, "%s: no timestamps, so a line a second; --log-interval changes that", log->source);
+        texts_add(&trace->assumptions,
+                  "%s: no timestamps, so a line a second; --log-interval changes that",
+                  log->source);
     }
     stretch = fmin(stretch, (double)MAX_TIME_NS / (double)(log->last + 1));
     VEC_EACH(sensor, trace->sensors)
         for (size_t i = 0; (*sensor)->domain == log && i < (*sensor)->readings.count; i++)
-            (*sensor)->readings.items[i].time = llround((double)(*sensor)->readings.items[i].time * stretch);
+            (*sensor)->readings.items[i].time =
+                llround((double)(*sensor)->readings.items[i].time * stretch);
     log->last = llround((double)log->last * stretch);
     place(log, frames ? span_of(frames).from : 0, method, NAN);
 }

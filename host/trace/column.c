@@ -27,7 +27,8 @@ static void store(struct column *column, size_t row, int64_t value)
     if (column->wide)
         ((int64_t *)column->values)[row] = value;
     else
-        ((int32_t *)column->values)[row] = (int32_t)(is_known(value) ? value : INT32_MIN + (value - ABSENT));
+        ((int32_t *)column->values)[row] =
+            (int32_t)(is_known(value) ? value : INT32_MIN + (value - ABSENT));
 }
 
 void column_set_any(struct column *column, size_t row, int64_t value)
@@ -54,7 +55,8 @@ WIDE_VECTORS void column_add_many(struct column *column, const int64_t *values, 
         int32_t *out = (int32_t *)column->values + column->count;
         for (size_t i = 0; i < count; i++) {
             out[i] = (int32_t)values[i];
-            misfits |= (((uint64_t)values[i] + 0x80000000U) | ((uint64_t)values[i] + 0x7FFFFFFEU)) >> 32;
+            misfits |=
+                (((uint64_t)values[i] + 0x80000000U) | ((uint64_t)values[i] + 0x7FFFFFFEU)) >> 32;
         }
     }
     if (!misfits)

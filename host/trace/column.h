@@ -1,4 +1,5 @@
-/* A column of integers that takes four bytes a value until one needs eight. A zeroed one is empty. */
+/* A column of integers that takes four bytes a value until one needs eight. A zeroed one is empty.
+ */
 #ifndef EDGEPROF_TRACE_COLUMN_H
 #define EDGEPROF_TRACE_COLUMN_H
 
@@ -41,7 +42,8 @@ void column_set_any(struct column *column, size_t row, int64_t value);
 /* Rows that this skips over are ABSENT. */
 static inline void column_set(struct column *column, size_t row, int64_t value)
 {
-    if (row > column->count || row >= column->capacity || !(column->wide ? is_known(value) : fits_narrow(value))) {
+    if (row > column->count || row >= column->capacity ||
+        !(column->wide ? is_known(value) : fits_narrow(value))) {
         column_set_any(column, row, value);
         return;
     }

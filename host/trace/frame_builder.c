@@ -6,7 +6,8 @@
 #define MAX_STAMP_AGE_NS NS_PER_MINUTE
 #define MAX_STAMP_LEAD_NS NS_PER_MS
 
-void frame_builder_start(struct frame_builder *builder, struct trace *trace, struct clock_domain *domain)
+void frame_builder_start(struct frame_builder *builder, struct trace *trace,
+                         struct clock_domain *domain)
 {
     *builder = (struct frame_builder){.trace = trace, .domain = domain, .lost_until = INT64_MIN};
 }
@@ -33,7 +34,8 @@ struct queue *frame_builder_queue(struct frame_builder *builder, const char *nam
     return queue;
 }
 
-static struct stage *stage_named(struct frame_builder *builder, struct pipeline *pipeline, const char *name)
+static struct stage *stage_named(struct frame_builder *builder, struct pipeline *pipeline,
+                                 const char *name)
 {
     struct stage *stage = map_get(&builder->stages, (uintptr_t)pipeline, (uintptr_t)name);
     if (!stage) {
@@ -69,7 +71,8 @@ static void release_held(struct frame_thread *thread)
     thread->place.pipeline = NULL;
 }
 
-static void make_way(struct frame_builder *builder, struct frame_thread *thread, struct frame_event event)
+static void make_way(struct frame_builder *builder, struct frame_thread *thread,
+                     struct frame_event event)
 {
     end_stage(builder, thread, event.time);
     if (!event.joins || thread->ended)
@@ -93,21 +96,25 @@ static struct open_frame **recent_slot(struct building_pipeline *building, uint6
     return &building->recent[id % RECENT_FRAMES];
 }
 
-void frames_begin(struct frame_builder *builder, struct frame_thread *thread, struct building_pipeline *pipeline, struct frame_event event, int64_t start)
+void frames_begin(struct frame_builder *builder, struct frame_thread *thread,
+                  struct building_pipeline *pipeline, struct frame_event event, int64_t start)
 {
     make_way(builder, thread, event);
-    if (start != event.time && (start <= 0 || start < event.time - MAX_STAMP_AGE_NS || start > event.time + MAX_STAMP_LEAD_NS)) {
+    if (start != event.time && (start <= 0 || start < event.time - MAX_STAMP_AGE_NS ||
+                                start > event.time + MAX_STAMP_LEAD_NS)) {
         builder->bad_stamps++;
         start = event.time;
     }
     struct open_frame **slot = recent_slot(pipeline, event.id);
     if (*slot)
         open_frame_release(*slot);
-    *slot = open_frame_begin(&builder->spares, pipeline->pipeline, event.id, MIN_OF(start, event.time));
+    *slot =
+        open_frame_begin(&builder->spares, pipeline->pipeline, event.id, MIN_OF(start, event.time));
     hold(thread, *slot);
 }
 
-void frames_stage(struct frame_builder *builder, struct frame_thread *thread, struct stage_site *site, int64_t time)
+void frames_stage(struct frame_builder *builder, struct frame_thread *thread,
+                  struct stage_site *site, int64_t time)
 {
     end_stage(builder, thread, time);
     if (thread->held.count && !thread->ended) {
@@ -131,7 +138,8 @@ void frames_end(struct frame_builder *builder, struct frame_thread *thread, int6
 }
 
 /* Prefers the queue's own pipeline, and then the frame that began last. */
-static struct open_frame *find_recent(struct frame_builder *builder, const struct queue *queue, uint64_t id)
+static struct open_frame *find_recent(struct frame_builder *builder, const struct queue *queue,
+                                      uint64_t id)
 {
     struct open_frame *found = NULL;
     VEC_EACH(building, builder->pipelines) {
@@ -146,7 +154,8 @@ static struct open_frame *find_recent(struct frame_builder *builder, const struc
     return found;
 }
 
-void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event)
+void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
+                    struct frame_event event)
 {
     end_stage(builder, thread, event.time);
     struct open_frame *frame = NULL;
@@ -168,7 +177,8 @@ void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, 
     queue_put(queue, frame, wait, event.time);
 }
 
-void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event)
+void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
+                    struct frame_event event)
 {
     make_way(builder, thread, event);
     struct open_frame *frame = queue_take(queue, event.id, thread, event.time, builder->lost_until);
@@ -207,9 +217,16 @@ void frames_thread_done(struct frame_thread *thread)
 static void warn_about(struct trace *trace, const struct queue *queue)
 {
     if (queue->clashes_with)
-        texts_add(&trace->warnings, "queue \"%s\" is used by pipelines \"%s\" and \"%s\", so frames that share an id in it are incomplete. Give each pipeline's queue its own name", queue->name, queue->pipeline->name, queue->clashes_with->name);
+        texts_add(&trace->warnings,
+                  "queue \"%s\" is used by pipelines \"%s\" and \"%s\", so frames that share an id "
+                  "in it are incomplete. Give each pipeline's queue its own name",
+                  queue->name, queue->pipeline->name, queue->clashes_with->name);
     if (queue->unmatched)
-        texts_add(&trace->warnings, "queue \"%s\": dequeues that match no enqueue: %" PRIu64 ". Call EPROF_ENQUEUE before the push, with the same name, and with an id that no other frame in the queue has", queue->name, queue->unmatched);
+        texts_add(&trace->warnings,
+                  "queue \"%s\": dequeues that match no enqueue: %" PRIu64
+                  ". Call EPROF_ENQUEUE before the push, with the same name, and with an id that "
+                  "no other frame in the queue has",
+                  queue->name, queue->unmatched);
 }
 
 void frame_builder_finish(struct frame_builder *builder)
@@ -218,11 +235,21 @@ void frame_builder_finish(struct frame_builder *builder)
     VEC_EACH(queue, builder->queues)
         warn_about(builder->trace, *queue);
     if (builder->stray_stages)
-        texts_add(warnings, "stages outside any frame are left out: %" PRIu64 ". Put EPROF_FRAME_BEGIN or EPROF_DEQUEUE before them, or make them zones", builder->stray_stages);
+        texts_add(warnings,
+                  "stages outside any frame are left out: %" PRIu64
+                  ". Put EPROF_FRAME_BEGIN or EPROF_DEQUEUE before them, or make them zones",
+                  builder->stray_stages);
     if (builder->stray_enqueues)
-        texts_add(warnings, "enqueues of an id that no frame has are left out: %" PRIu64 ". Pass the id that EPROF_FRAME_BEGIN was given", builder->stray_enqueues);
+        texts_add(warnings,
+                  "enqueues of an id that no frame has are left out: %" PRIu64
+                  ". Pass the id that EPROF_FRAME_BEGIN was given",
+                  builder->stray_enqueues);
     if (builder->bad_stamps)
-        texts_add(warnings, "frames whose sensor timestamp is in the future or over a minute old start at their EPROF_FRAME_BEGIN_AT call instead: %" PRIu64 ". Pass nanoseconds of CLOCK_MONOTONIC", builder->bad_stamps);
+        texts_add(warnings,
+                  "frames whose sensor timestamp is in the future or over a minute old start at "
+                  "their EPROF_FRAME_BEGIN_AT call instead: %" PRIu64
+                  ". Pass nanoseconds of CLOCK_MONOTONIC",
+                  builder->bad_stamps);
 
     VEC_FREE_EACH(builder->queues, queue_free);
     VEC_EACH(building, builder->pipelines)

@@ -49,7 +49,8 @@ struct frame_thread {
     VEC(struct interval) gaps;
 };
 
-void frame_builder_start(struct frame_builder *builder, struct trace *trace, struct clock_domain *domain);
+void frame_builder_start(struct frame_builder *builder, struct trace *trace,
+                         struct clock_domain *domain);
 struct building_pipeline *frame_builder_pipeline(struct frame_builder *builder, const char *name);
 struct queue *frame_builder_queue(struct frame_builder *builder, const char *name);
 void frame_builder_finish(struct frame_builder *builder);
@@ -61,12 +62,16 @@ struct frame_event {
 };
 
 /* `start` is the event's own time, or the sensor's stamp. */
-void frames_begin(struct frame_builder *builder, struct frame_thread *thread, struct building_pipeline *pipeline, struct frame_event event, int64_t start);
+void frames_begin(struct frame_builder *builder, struct frame_thread *thread,
+                  struct building_pipeline *pipeline, struct frame_event event, int64_t start);
 /* With a NULL site it only ends the open stage. */
-void frames_stage(struct frame_builder *builder, struct frame_thread *thread, struct stage_site *site, int64_t time);
+void frames_stage(struct frame_builder *builder, struct frame_thread *thread,
+                  struct stage_site *site, int64_t time);
 void frames_end(struct frame_builder *builder, struct frame_thread *thread, int64_t time);
-void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event);
-void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue, struct frame_event event);
+void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
+                    struct frame_event event);
+void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
+                    struct frame_event event);
 /* Called at the gap's start. */
 void frames_gap(struct frame_builder *builder, struct frame_thread *thread, struct interval gap);
 void frames_thread_done(struct frame_thread *thread);

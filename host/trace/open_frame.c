@@ -1,6 +1,7 @@
 #include "host/trace/open_frame.h"
 
-struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline *pipeline, uint64_t id, int64_t start)
+struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline *pipeline,
+                                    uint64_t id, int64_t start)
 {
     struct open_frame *frame = *spares ? *spares : allocate(1, sizeof *frame);
     *spares = frame->next_spare;
@@ -19,10 +20,12 @@ struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline 
     return frame;
 }
 
-static void add_out_of_turn(const struct open_frame *frame, struct stage *stage, int64_t from, int64_t to)
+static void add_out_of_turn(const struct open_frame *frame, struct stage *stage, int64_t from,
+                            int64_t to)
 {
     int64_t before = column_get(&stage->durations, frame->row);
-    column_set(&stage->durations, frame->row, is_known(before) ? time_add(before, to - from) : to - from);
+    column_set(&stage->durations, frame->row,
+               is_known(before) ? time_add(before, to - from) : to - from);
     if (!is_known(before))
         column_set(&stage->offsets, frame->row, from - frame->start);
 }
@@ -36,7 +39,8 @@ void open_frame_add_stage(struct open_frame *frame, struct stage *stage, int64_t
     } else {
         add_out_of_turn(frame, stage, from, to);
     }
-    if (frame->covered.count == 1 && frame->covered.items->from <= from && from <= frame->covered.items->to) {
+    if (frame->covered.count == 1 && frame->covered.items->from <= from &&
+        from <= frame->covered.items->to) {
         frame->covered.items->to = to;
         return;
     }

@@ -12,16 +12,17 @@ struct open_frame {
     int64_t start, end;
     unsigned references;
     bool ended;
-    bool ended_last_branch; /* on a thread that passed it to no queue */
-    bool dropped;           /* by at least one queue */
-    bool doubtful;          /* part of its story is missing */
+    bool ended_last_branch;       /* on a thread that passed it to no queue */
+    bool dropped;                 /* by at least one queue */
+    bool doubtful;                /* part of its story is missing */
     VEC(struct interval) covered; /* by stages; disjoint and in order */
     struct open_frame *next_spare;
     struct open_frame **spares;
 };
 
 /* `spares` heads a list of frames to reuse. The caller holds the first reference. */
-struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline *pipeline, uint64_t id, int64_t start);
+struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline *pipeline,
+                                    uint64_t id, int64_t start);
 /* `to` is never before that of an earlier call. */
 void open_frame_add_stage(struct open_frame *frame, struct stage *stage, int64_t from, int64_t to);
 void open_frame_release(struct open_frame *frame);

@@ -50,7 +50,8 @@ struct keyed_row {
 static int by_start(const void *left, const void *right)
 {
     const struct keyed_row *a = left, *b = right;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : (a->row > b->row) - (a->row < b->row);
+    return a->start != b->start ? (a->start > b->start) - (a->start < b->start)
+                                : (a->row > b->row) - (a->row < b->row);
 }
 
 void pipeline_sort(struct pipeline *pipeline)
@@ -58,7 +59,8 @@ void pipeline_sort(struct pipeline *pipeline)
     size_t rows = pipeline->rows, *order = allocate(rows, sizeof *order);
     struct keyed_row *keys = allocate(rows, sizeof *keys);
     for (size_t row = 0; row < rows; row++)
-        keys[row] = (struct keyed_row){column_get(&pipeline->starts, row), row, pipeline_id(pipeline, row)};
+        keys[row] =
+            (struct keyed_row){column_get(&pipeline->starts, row), row, pipeline_id(pipeline, row)};
     qsort(keys, rows, sizeof *keys, by_start);
     column_free(&pipeline->id_skips);
     for (size_t row = 0; row < rows; row++) {
@@ -100,7 +102,8 @@ int64_t pipeline_start(const struct pipeline *pipeline, size_t row)
     if (pipeline->placement <= PLACED_BY_COARSE_STAMPS)
         own = column_get(&pipeline->starts, row);
     else if (pipeline->placement == PLACED_END_TO_END)
-        own = time_add(column_get(&pipeline->starts, row / START_STRIDE), length_of_rows(pipeline, row - row % START_STRIDE, row % START_STRIDE));
+        own = time_add(column_get(&pipeline->starts, row / START_STRIDE),
+                       length_of_rows(pipeline, row - row % START_STRIDE, row % START_STRIDE));
     else
         own = llround(fmin((double)row * pipeline->period_ns, (double)MAX_TIME_NS));
     return domain_to_timeline(pipeline->domain, own);

@@ -15,8 +15,8 @@ int interval_by_start(const void *left, const void *right);
 struct stage {
     const char *name;
     bool is_queue;
-    struct column durations; /* summed, if it ran more than once in a frame */
-    struct column offsets;   /* from the frame's start to the stage's; empty for a table */
+    struct column durations;  /* summed, if it ran more than once in a frame */
+    struct column offsets;    /* from the frame's start to the stage's; empty for a table */
     VEC(size_t) dropped_rows; /* the frames that this queue dropped */
 };
 
@@ -24,7 +24,7 @@ struct stage {
 enum frame_fate { FRAME_COMPLETE, FRAME_INCOMPLETE, FRAME_DROPPED };
 
 enum placement {
-    PLACED_BY_STAMPS, /* the only one that is measured */
+    PLACED_BY_STAMPS,        /* the only one that is measured */
     PLACED_BY_COARSE_STAMPS, /* many rows to a stamp */
     PLACED_BY_FPS,
     PLACED_OVER_LOG,

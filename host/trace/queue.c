@@ -41,7 +41,8 @@ void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait
     else if (queue->pipeline != frame->pipeline)
         queue->clashes_with = frame->pipeline;
 
-    struct queue_entry *entry = allocate(1, sizeof *entry), *older = map_get(&queue->by_id, frame->id, 0);
+    struct queue_entry *entry = allocate(1, sizeof *entry),
+                       *older = map_get(&queue->by_id, frame->id, 0);
     *entry = (struct queue_entry){.frame = frame, .wait = wait, .time = time};
     frame->references++;
     map_put(&queue->by_id, frame->id, 0, entry);
@@ -57,7 +58,8 @@ void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait
         retire(older);
 }
 
-static void overtake_up_to(struct queue *queue, const struct queue_entry *leaving, int64_t lost_until)
+static void overtake_up_to(struct queue *queue, const struct queue_entry *leaving,
+                           int64_t lost_until)
 {
     for (struct queue_entry *entry = queue->oldest, *newer; entry != leaving; entry = newer) {
         newer = entry->newer;
@@ -81,7 +83,8 @@ static void remember_left(struct queue *queue, struct queue_entry *entry)
     *slot = entry;
 }
 
-struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time, int64_t lost_until)
+struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time,
+                              int64_t lost_until)
 {
     struct queue_entry *entry = map_get(&queue->by_id, id, 0);
     /* After a loss, an old entry may only share its id with the frame that is really leaving. */

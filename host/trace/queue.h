@@ -26,7 +26,8 @@ struct queue {
 void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait, int64_t time);
 /* Adds the wait to the frame and returns it, or NULL if there is none of that id. `taker` tells
  * threads apart. Events may have been lost up to `lost_until`. */
-struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time, int64_t lost_until);
+struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time,
+                              int64_t lost_until);
 void queue_free(struct queue *queue);
 
 #endif

@@ -46,7 +46,8 @@ struct clock_domain *trace_add_domain(struct trace *trace, const char *source, e
     return VEC_ADD(trace->domains) = domain;
 }
 
-struct pipeline *trace_add_pipeline(struct trace *trace, const char *name, struct clock_domain *domain)
+struct pipeline *trace_add_pipeline(struct trace *trace, const char *name,
+                                    struct clock_domain *domain)
 {
     struct pipeline *pipeline = allocate(1, sizeof *pipeline);
     pipeline->name = name;

@@ -104,8 +104,10 @@ struct input *trace_add_input(struct trace *trace, const char *path, const char 
 /* A key that the input already has keeps its first value. */
 void input_add_pair(struct input *input, bool is_label, struct pair pair);
 const char *input_info(const struct input *input, const char *key);
-struct clock_domain *trace_add_domain(struct trace *trace, const char *source, enum clock_base base);
-struct pipeline *trace_add_pipeline(struct trace *trace, const char *name, struct clock_domain *domain);
+struct clock_domain *trace_add_domain(struct trace *trace, const char *source,
+                                      enum clock_base base);
+struct pipeline *trace_add_pipeline(struct trace *trace, const char *name,
+                                    struct clock_domain *domain);
 void sensor_free(struct sensor *sensor);
 void trace_free(struct trace *trace);
 

@@ -5,12 +5,14 @@
 /* Begins that have no ends would otherwise add a node each. */
 enum { MAX_DEPTH = 128 };
 
-const struct zone_name *zone_builder_name(struct zone_builder *builder, const char *name, const char *model, uint64_t layer_index)
+const struct zone_name *zone_builder_name(struct zone_builder *builder, const char *name,
+                                          const char *model, uint64_t layer_index)
 {
     /* Mixing the index into one address is safe because the match is checked. */
     uint64_t key = (uintptr_t)model + (layer_index << 32);
     struct zone_name *found;
-    while ((found = map_get(&builder->names, (uintptr_t)name, key)) != NULL && (found->model != model || found->layer_index != layer_index))
+    while ((found = map_get(&builder->names, (uintptr_t)name, key)) != NULL &&
+           (found->model != model || found->layer_index != layer_index))
         key++;
     if (!found) {
         found = allocate(1, sizeof *found);
@@ -26,7 +28,8 @@ static uintptr_t key_of(const struct place *place)
     return place->pipeline ? (uintptr_t)place->pipeline : (uintptr_t)place->domain;
 }
 
-struct zone *zone_builder_node(struct zone_builder *builder, struct zone *parent, const struct zone_name *name, const struct place *place)
+struct zone *zone_builder_node(struct zone_builder *builder, struct zone *parent,
+                               const struct zone_name *name, const struct place *place)
 {
     if (parent && parent->depth + 1 == MAX_DEPTH) {
         builder->too_deep++;
@@ -36,19 +39,25 @@ struct zone *zone_builder_node(struct zone_builder *builder, struct zone *parent
     struct zone *zone = map_get(&builder->nodes, key, key_of(place));
     if (!zone) {
         zone = allocate(1, sizeof *zone);
-        *zone = (struct zone){.name = name, .parent = parent, .number = builder->trace->zones.count, .depth = parent ? parent->depth + 1 : 0, .when = {.domain = place->domain, .pipeline = place->pipeline}};
+        *zone = (struct zone){.name = name,
+                              .parent = parent,
+                              .number = builder->trace->zones.count,
+                              .depth = parent ? parent->depth + 1 : 0,
+                              .when = {.domain = place->domain, .pipeline = place->pipeline}};
         VEC_ADD(builder->trace->zones) = zone;
         map_put(&builder->nodes, key, key_of(place), zone);
     }
     return zone;
 }
 
-struct value_series *zone_builder_values(struct zone_builder *builder, const char *name, const struct place *place)
+struct value_series *zone_builder_values(struct zone_builder *builder, const char *name,
+                                         const struct place *place)
 {
     struct value_series *series = map_get(&builder->values, (uintptr_t)name, key_of(place));
     if (!series) {
         series = allocate(1, sizeof *series);
-        *series = (struct value_series){.name = name, .when = {.domain = place->domain, .pipeline = place->pipeline}};
+        *series = (struct value_series){
+            .name = name, .when = {.domain = place->domain, .pipeline = place->pipeline}};
         VEC_ADD(builder->trace->values) = series;
         map_put(&builder->values, (uintptr_t)name, key_of(place), series);
     }
@@ -58,9 +67,14 @@ struct value_series *zone_builder_values(struct zone_builder *builder, const cha
 void zone_builder_finish(struct zone_builder *builder)
 {
     if (builder->left_open)
-        texts_add(&builder->trace->warnings, "zones still open when their thread's record ends are left out: %" PRIu64, builder->left_open);
+        texts_add(&builder->trace->warnings,
+                  "zones still open when their thread's record ends are left out: %" PRIu64,
+                  builder->left_open);
     if (builder->too_deep)
-        texts_add(&builder->trace->warnings, "zones nest more than %d deep, and the tree shows those at that depth. Is an EPROF_ZONE_END missing?", MAX_DEPTH);
+        texts_add(&builder->trace->warnings,
+                  "zones nest more than %d deep, and the tree shows those at that depth. Is an "
+                  "EPROF_ZONE_END missing?",
+                  MAX_DEPTH);
     map_free(&builder->names);
     map_free(&builder->nodes);
     map_free(&builder->values);

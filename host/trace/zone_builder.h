@@ -30,14 +30,19 @@ struct zone_stack {
 };
 
 /* `model` is NULL for a plain zone. Both texts are interned. */
-const struct zone_name *zone_builder_name(struct zone_builder *builder, const char *name, const char *model, uint64_t layer_index);
-struct zone *zone_builder_node(struct zone_builder *builder, struct zone *parent, const struct zone_name *name, const struct place *place);
-struct value_series *zone_builder_values(struct zone_builder *builder, const char *name, const struct place *place);
+const struct zone_name *zone_builder_name(struct zone_builder *builder, const char *name,
+                                          const char *model, uint64_t layer_index);
+struct zone *zone_builder_node(struct zone_builder *builder, struct zone *parent,
+                               const struct zone_name *name, const struct place *place);
+struct value_series *zone_builder_values(struct zone_builder *builder, const char *name,
+                                         const struct place *place);
 /* Says what was left open, and frees what only the building needed. */
 void zone_builder_finish(struct zone_builder *builder);
 
 /* `last` remembers a site's node, which is nearly always the next one's too. */
-static inline void zone_begin(struct zone_builder *builder, struct zone_stack *stack, const struct zone_name *name, struct zone **last, const struct place *place, int64_t time)
+static inline void zone_begin(struct zone_builder *builder, struct zone_stack *stack,
+                              const struct zone_name *name, struct zone **last,
+                              const struct place *place, int64_t time)
 {
     struct zone *parent = stack->count ? VEC_LAST(*stack).zone : NULL;
     if (!*last || (*last)->parent != parent || (*last)->when.pipeline != place->pipeline)

@@ -25,7 +25,8 @@ void eprof_stop(void);
 }
 #endif
 #else
-#define eprof_start(buffer, words, clock_hz, boot) ((void)sizeof(buffer), (void)sizeof((words) + (clock_hz) + (boot)))
+#define eprof_start(buffer, words, clock_hz, boot) \
+    ((void)sizeof(buffer), (void)sizeof((words) + (clock_hz) + (boot)))
 #define eprof_pull(packet, capacity) ((void)sizeof(packet), (void)sizeof(capacity), (size_t)0)
 #define eprof_stop() ((void)0)
 #endif

@@ -38,8 +38,10 @@ typedef struct eprof_site {
 #define EPROF_FRAME_BEGIN(pipeline, id) \
     EPROF_AT_(EPROF_KIND_FRAME, pipeline, eprof_mark_id(&eprof_site_, (uint64_t)(id)), id)
 /* Starts the frame at the sensor's own timestamp, in nanoseconds of CLOCK_MONOTONIC. */
-#define EPROF_FRAME_BEGIN_AT(pipeline, id, monotonic_ns) \
-    EPROF_AT_(EPROF_KIND_FRAME_AT, pipeline, eprof_mark_pair(&eprof_site_, (uint64_t)(id), (uint64_t)(monotonic_ns)), (uint64_t)(id) + (uint64_t)(monotonic_ns))
+#define EPROF_FRAME_BEGIN_AT(pipeline, id, monotonic_ns)                               \
+    EPROF_AT_(EPROF_KIND_FRAME_AT, pipeline,                                           \
+              eprof_mark_pair(&eprof_site_, (uint64_t)(id), (uint64_t)(monotonic_ns)), \
+              (uint64_t)(id) + (uint64_t)(monotonic_ns))
 #define EPROF_FRAME_END() EPROF_AT_(EPROF_KIND_FRAME_END, "", eprof_mark(&eprof_site_), 0)
 
 /* Stages. Starting one ends the previous one; so do an enqueue and the frame's end. */
@@ -61,7 +63,8 @@ typedef struct eprof_site {
     EPROF_AT_(EPROF_KIND_DEQUEUE, queue, eprof_mark_id(&eprof_site_, (uint64_t)(id)), id)
 
 /* Batches: the frames in the uint64_t array `ids` share the stages that follow, and their end. */
-#define EPROF_FRAME_BEGIN_BATCH(pipeline, ids, count) EPROF_BATCH_(EPROF_KIND_FRAME, pipeline, ids, count)
+#define EPROF_FRAME_BEGIN_BATCH(pipeline, ids, count) \
+    EPROF_BATCH_(EPROF_KIND_FRAME, pipeline, ids, count)
 #define EPROF_ENQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_ENQUEUE, queue, ids, count)
 #define EPROF_DEQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_DEQUEUE, queue, ids, count)
 
@@ -71,8 +74,10 @@ typedef struct eprof_site {
 
 /* Events at sites from eprof_named_site(): a zone or stage; a frame or queue; a value. */
 #define EPROF_SITE_MARK(site) EPROF_CALL_(eprof_mark(site), (site) != NULL)
-#define EPROF_SITE_MARK_ID(site, id) EPROF_CALL_(eprof_mark_id(site, (uint64_t)(id)), (site) ? (id) : 0)
-#define EPROF_SITE_VALUE(site, value) EPROF_CALL_(eprof_mark_value(site, (int64_t)(value)), (site) ? (value) : 0)
+#define EPROF_SITE_MARK_ID(site, id) \
+    EPROF_CALL_(eprof_mark_id(site, (uint64_t)(id)), (site) ? (id) : 0)
+#define EPROF_SITE_VALUE(site, value) \
+    EPROF_CALL_(eprof_mark_value(site, (int64_t)(value)), (site) ? (value) : 0)
 
 #define EPROF_BATCH_(kind, name, ids, count) \
     EPROF_AT_(kind, name, eprof_mark_batch(&eprof_site_, ids, (size_t)(count)), (ids)[(count)])
@@ -118,15 +123,15 @@ EPROF_API void eprof_mark_batch(eprof_site *site, const uint64_t *ids, size_t co
 #endif
 
 #define EPROF_CALL_(call, arguments) \
-    do { \
-        if (EPROF_RECORDING()) \
-            call; \
+    do {                             \
+        if (EPROF_RECORDING())       \
+            call;                    \
     } while (0)
 /* The empty literal refuses a name that is not a literal: a site keeps its first name for good. */
-#define EPROF_AT_(kind, name, call, arguments) \
-    do { \
+#define EPROF_AT_(kind, name, call, arguments)                    \
+    do {                                                          \
         static eprof_site eprof_site_ = {"" name, NULL, 0, kind}; \
-        EPROF_CALL_(call, arguments); \
+        EPROF_CALL_(call, arguments);                             \
     } while (0)
 
 #else
@@ -136,7 +141,8 @@ EPROF_API void eprof_mark_batch(eprof_site *site, const uint64_t *ids, size_t co
 #define EPROF_CALL_(call, arguments) ((void)sizeof((arguments) + 0))
 #define EPROF_AT_(kind, name, call, arguments) ((void)sizeof("" name), EPROF_CALL_(call, arguments))
 #define eprof_named_site(kind, name) ((void)sizeof(kind), (void)sizeof(*(name)), (eprof_site *)0)
-#define eprof_layer_site(model, index, op) ((void)sizeof(model), (void)sizeof(index), (void)sizeof(op), (eprof_site *)0)
+#define eprof_layer_site(model, index, op) \
+    ((void)sizeof(model), (void)sizeof(index), (void)sizeof(op), (eprof_site *)0)
 #define eprof_add_event_cost(nanoseconds) ((void)sizeof(nanoseconds))
 
 #endif
@@ -172,7 +178,7 @@ inline void end_frame()
 #define EPROF_PASTE_(a, b) a##b
 #define EPROF_GUARD_NAME_(number) EPROF_PASTE_(eprof_guard_, number)
 #define EPROF_SCOPE_(begin, end) \
-    begin; \
+    begin;                       \
     ::eprof::scope_guard<::eprof::end> EPROF_GUARD_NAME_(__COUNTER__)
 #else
 #define EPROF_SCOPE_(begin, end) begin

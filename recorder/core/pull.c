@@ -15,8 +15,8 @@ enum {
 static struct {
     uint64_t ticks; /* the last event's time, widened */
     uint64_t events;
-    eprof_site *sites;    /* newest first */
-    eprof_site *unsent;   /* where the current round of names goes on */
+    eprof_site *sites;  /* newest first */
+    eprof_site *unsent; /* where the current round of names goes on */
     uint32_t boot, clock_hz, sequence, dropped;
     uint16_t site_count;
     uint8_t rounds; /* rounds of notes that are owed */
@@ -46,7 +46,8 @@ void eprof_stop(void)
 
 static uint8_t *begin_packet(uint8_t *packet, uint32_t stream)
 {
-    const struct packet_header header = {link.boot, link.sequence, stream, link.events, link.dropped, link.ticks};
+    const struct packet_header header = {link.boot,   link.sequence, stream,
+                                         link.events, link.dropped,  link.ticks};
     if (++link.sequence % REPEAT_EVERY == 0 && !link.rounds)
         link.rounds = 1;
     return eprof_packet_begin(packet, &header);
@@ -101,7 +102,8 @@ EPROF_PORT_INLINE uint8_t *put_u32(uint8_t *out, uint32_t value)
 }
 
 /* Stops before a gap or an unnamed site: each needs another packet first. */
-EPROF_PORT_NOINLINE static uint8_t *put_events(uint8_t *out, const uint8_t *full, const struct ring_entry *head)
+EPROF_PORT_NOINLINE static uint8_t *put_events(uint8_t *out, const uint8_t *full,
+                                               const struct ring_entry *head)
 {
     struct ring_entry *entry = eprof_ring.tail;
     uint64_t ticks = link.ticks;
@@ -110,7 +112,8 @@ EPROF_PORT_NOINLINE static uint8_t *put_events(uint8_t *out, const uint8_t *full
         uintptr_t what = entry->what;
         uint32_t delta = entry->ticks - (uint32_t)ticks, count = what & RING_ARG_MASK;
         if (what == RING_CLOSE) {
-            out = delta >> 30 ? eprof_put_number(out, WIRE_HEAD(WIRE_CLOSE, (uint64_t)delta)) : put_u32(out, WIRE_HEAD(WIRE_CLOSE, delta));
+            out = delta >> 30 ? eprof_put_number(out, WIRE_HEAD(WIRE_CLOSE, (uint64_t)delta))
+                              : put_u32(out, WIRE_HEAD(WIRE_CLOSE, delta));
         } else if (what == RING_GAP || !site_of(entry)->id) {
             break;
         } else if (!count) {
@@ -139,7 +142,8 @@ size_t eprof_pull(uint8_t *packet, size_t capacity)
     struct ring *ring = &eprof_ring;
     if (capacity < EPROF_PULL_MIN_BYTES || !ring->begin)
         return 0;
-    uint8_t *out, *end = packet + (capacity < WIRE_MAX_PACKET ? capacity : WIRE_MAX_PACKET) - WIRE_CRC_BYTES;
+    uint8_t *out,
+        *end = packet + (capacity < WIRE_MAX_PACKET ? capacity : WIRE_MAX_PACKET) - WIRE_CRC_BYTES;
     uint32_t now = eprof_port_ticks();
     const struct ring_entry *head = ring->head;
     eprof_port_barrier();
@@ -156,7 +160,8 @@ size_t eprof_pull(uint8_t *packet, size_t capacity)
         out = put_events(begin_packet(packet, EVENT_STREAM), end - MAX_EVENT_BYTES, head);
     } else if (!eprof_active && !link.ended) {
         link.ended = 1;
-        out = eprof_put_number_note(begin_packet(packet, WIRE_NOTE_STREAM), WIRE_NOTE_LOSS, ring->dropped);
+        out = eprof_put_number_note(begin_packet(packet, WIRE_NOTE_STREAM), WIRE_NOTE_LOSS,
+                                    ring->dropped);
         out = eprof_note_end(out, eprof_note_begin(out, WIRE_NOTE_END));
     } else {
         /* An empty pull keeps the widened time current across wraps that no event sees. */

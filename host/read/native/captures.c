@@ -11,7 +11,8 @@ static bool recognises(struct span head)
     struct packet packet;
     const char *at = head.at;
     for (; (at = memchr(at, WIRE_SYNC_0, (size_t)(head.end - at))) != NULL; at++)
-        if (eprof_packet_parse((const uint8_t *)at, (size_t)(head.end - at), &packet) == PACKET_WHOLE)
+        if (eprof_packet_parse((const uint8_t *)at, (size_t)(head.end - at), &packet) ==
+            PACKET_WHOLE)
             return true;
     return false;
 }
@@ -61,11 +62,20 @@ static void warn_about_ending(const struct capture *capture, struct trace *trace
 {
     const char *path = capture->source.path, *signal = input_info(capture->input, "signal");
     if (capture->tail_bytes)
-        texts_add(&trace->warnings, "%s: its last %" PRIu64 " bytes are %s, as after a power cut; all before them is read", path, capture->tail_bytes, capture->tail_is_zeros ? "zeros" : "cut off or damaged");
+        texts_add(
+            &trace->warnings,
+            "%s: its last %" PRIu64 " bytes are %s, as after a power cut; all before them is read",
+            path, capture->tail_bytes, capture->tail_is_zeros ? "zeros" : "cut off or damaged");
     if (capture->header.unsaved_events)
-        texts_add(&trace->warnings, "%s: the disk was full or failed, and the last %" PRIu64 " events were lost", path, capture->header.unsaved_events);
+        texts_add(&trace->warnings,
+                  "%s: the disk was full or failed, and the last %" PRIu64 " events were lost",
+                  path, capture->header.unsaved_events);
     else if (!is_closed(capture))
-        texts_add(&trace->warnings, "%s has no end packet: %s", path, capture->held_pool ? "the program was killed or is still running, or the disk was full. Its event buffer is recovered" : "it is cut off or still being written, so its last events may be missing");
+        texts_add(&trace->warnings, "%s has no end packet: %s", path,
+                  capture->held_pool
+                      ? "the program was killed or is still running, or the disk was full. Its "
+                        "event buffer is recovered"
+                      : "it is cut off or still being written, so its last events may be missing");
     if (signal && !input_info(capture->input, "stopped_by"))
         texts_add(&trace->warnings, "%s: the program was ended by signal %s", path, signal);
 }
@@ -73,19 +83,28 @@ static void warn_about_ending(const struct capture *capture, struct trace *trace
 static void warn_about_damage(const struct capture *capture, struct trace *trace)
 {
     /* A boot's last packet leaves no hole in the numbering, but does leave bad bytes. */
-    uint64_t lost = MAX_OF(capture->missing_packets, capture->bad_stretches + (capture->tail_bytes && !capture->tail_is_zeros));
+    uint64_t lost =
+        MAX_OF(capture->missing_packets,
+               capture->bad_stretches + (capture->tail_bytes && !capture->tail_is_zeros));
     trace->lost_packets += lost;
     trace->lost_events += capture->header.unsaved_events;
     if (capture->bad_stretches)
-        texts_add(&trace->warnings, "%s: %" PRIu64 " bytes are damaged, the first at byte %" PRIu64 "; the packets around them are read", capture->source.path, capture->bad_bytes, capture->first_bad_offset);
+        texts_add(&trace->warnings,
+                  "%s: %" PRIu64 " bytes are damaged, the first at byte %" PRIu64
+                  "; the packets around them are read",
+                  capture->source.path, capture->bad_bytes, capture->first_bad_offset);
     else if (capture->missing_packets)
-        texts_add(&trace->warnings, "%s: packets are missing: %" PRIu64, capture->source.path, capture->missing_packets);
+        texts_add(&trace->warnings, "%s: packets are missing: %" PRIu64, capture->source.path,
+                  capture->missing_packets);
 }
 
-static const struct capture *find_twin(const struct captures *captures, const struct capture *capture)
+static const struct capture *find_twin(const struct captures *captures,
+                                       const struct capture *capture)
 {
     VEC_EACH(other, captures->files)
-        if (capture->boots.count && (*other)->boots.count && (*other)->header.run == capture->header.run && (*other)->source.size == capture->source.size &&
+        if (capture->boots.count && (*other)->boots.count &&
+            (*other)->header.run == capture->header.run &&
+            (*other)->source.size == capture->source.size &&
             (*other)->boots.items[0]->id == capture->boots.items[0]->id)
             return *other;
     return NULL;
@@ -94,16 +113,19 @@ static const struct capture *find_twin(const struct captures *captures, const st
 static bool read_capture(struct reading_job *job)
 {
     struct capture *capture = allocate(1, sizeof *capture);
-    capture->source = (struct source){.path = job->source->path, .file = job->source->file, .size = job->source->size};
+    capture->source = (struct source){
+        .path = job->source->path, .file = job->source->file, .size = job->source->size};
     job->source->file = NULL;
     capture->input = trace_add_input(job->trace, capture->source.path, "eprof");
-    capture->has_header = eprof_file_header_decode((const uint8_t *)job->head.at, span_size(job->head), &capture->header);
+    capture->has_header = eprof_file_header_decode((const uint8_t *)job->head.at,
+                                                   span_size(job->head), &capture->header);
     bool done = capture_index(capture, job->trace, job->problem);
     job->source->error = capture->source.error;
 
     const struct capture *twin = find_twin(job->captures, capture);
     if (twin) {
-        texts_add(&job->trace->warnings, "%s is the same recording as %s, and is left out", capture->source.path, twin->source.path);
+        texts_add(&job->trace->warnings, "%s is the same recording as %s, and is left out",
+                  capture->source.path, twin->source.path);
         capture_free(capture);
         return done;
     }

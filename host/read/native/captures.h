@@ -1,5 +1,6 @@
 /* Captures are read in two passes. The first checks the packets, takes in the notes, which apply
- * to a whole boot, and lists each stream's packets. The second replays all streams in time order. */
+ * to a whole boot, and lists each stream's packets. The second replays all streams in time order.
+ */
 #ifndef EDGEPROF_READ_NATIVE_CAPTURES_H
 #define EDGEPROF_READ_NATIVE_CAPTURES_H
 
@@ -75,7 +76,8 @@ struct captures {
 /* index.c: the first pass. */
 bool capture_index(struct capture *capture, struct trace *trace, struct problem *problem);
 struct boot *capture_boot(struct capture *capture, uint64_t id);
-void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet, struct packet_place place);
+void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet,
+                        struct packet_place place);
 /* notes.c */
 void boot_take_notes(struct boot *boot, struct trace *trace, struct fields records);
 /* recover.c: turns what a pool holds into packets. False if the header's pool is not there. */

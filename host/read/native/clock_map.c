@@ -25,7 +25,8 @@ struct weighted_slope {
 
 static int by_slope(const void *left, const void *right)
 {
-    double a = ((const struct weighted_slope *)left)->slope, b = ((const struct weighted_slope *)right)->slope;
+    double a = ((const struct weighted_slope *)left)->slope,
+           b = ((const struct weighted_slope *)right)->slope;
     return (a > b) - (a < b);
 }
 
@@ -37,7 +38,8 @@ static double typical_slope(const struct clock_map *map)
     double left = 0;
     for (size_t i = 0; i < count; i++) {
         const struct anchor *anchor = &map->anchors.items[i];
-        slopes[i] = (struct weighted_slope){slope(anchor), fmin((double)(anchor[1].ns - anchor->ns), 1e9)};
+        slopes[i] =
+            (struct weighted_slope){slope(anchor), fmin((double)(anchor[1].ns - anchor->ns), 1e9)};
         left += slopes[i].ns / 2;
     }
     qsort(slopes, count, sizeof *slopes, by_slope);
@@ -57,7 +59,8 @@ bool clock_map_prepare(struct clock_map *map)
         qsort(anchors, map->anchors.count, sizeof *anchors, by_time);
     for (size_t i = 0; i < map->anchors.count && forwards; i++) {
         forwards = !kept || anchors[i].ticks >= anchors[kept - 1].ticks;
-        if (!kept || (anchors[i].ticks > anchors[kept - 1].ticks && anchors[i].ns > anchors[kept - 1].ns))
+        if (!kept ||
+            (anchors[i].ticks > anchors[kept - 1].ticks && anchors[i].ns > anchors[kept - 1].ns))
             anchors[kept++] = anchors[i];
     }
     map->anchors.count = kept;
@@ -83,12 +86,15 @@ struct clock_segment clock_map_segment(const struct clock_map *map, uint64_t tic
     if (low < map->anchors.count)
         segment.length = MIN_OF(segment.length, anchors[low].ticks - ticks);
     if (low && low < map->anchors.count) {
-        double actual = (double)(anchors[low].ns - base.ns), expected = (double)(anchors[low].ticks - base.ticks) * map->ns_per_tick;
+        double actual = (double)(anchors[low].ns - base.ns),
+               expected = (double)(anchors[low].ticks - base.ticks) * map->ns_per_tick;
         segment.broken = fabs(actual - expected) > MAX_SLEW * expected + (double)NS_PER_MS;
         segment.ns_per_tick = fmin(slope(&anchors[low - 1]), MAX_NS_PER_TICK);
     }
-    double ahead = ticks >= base.ticks ? (double)(ticks - base.ticks) : -(double)(base.ticks - ticks);
+    double ahead =
+        ticks >= base.ticks ? (double)(ticks - base.ticks) : -(double)(base.ticks - ticks);
     double limit = (double)MAX_TIME_NS / 4;
-    segment.ns = MIN_OF(base.ns, MAX_TIME_NS / 4) + llround(fmax(-limit, fmin(limit, ahead * segment.ns_per_tick)));
+    segment.ns = MIN_OF(base.ns, MAX_TIME_NS / 4) +
+                 llround(fmax(-limit, fmin(limit, ahead * segment.ns_per_tick)));
     return segment;
 }

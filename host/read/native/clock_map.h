@@ -43,7 +43,8 @@ static inline bool segment_holds(const struct clock_segment *segment, uint64_t t
 
 static inline int64_t segment_ns(const struct clock_segment *segment, uint64_t ticks)
 {
-    return segment->ns + (int64_t)((double)(int64_t)(ticks - segment->from) * segment->ns_per_tick + 0.5);
+    return segment->ns +
+           (int64_t)((double)(int64_t)(ticks - segment->from) * segment->ns_per_tick + 0.5);
 }
 
 #endif

@@ -7,16 +7,24 @@
 static int by_first_event(const void *left, const void *right)
 {
     const struct packet_place *a = left, *b = right;
-    return a->first_event != b->first_event ? (a->first_event > b->first_event) - (a->first_event < b->first_event) : (a->offset > b->offset) - (a->offset < b->offset);
+    return a->first_event != b->first_event
+               ? (a->first_event > b->first_event) - (a->first_event < b->first_event)
+               : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock, struct clock_domain *domain)
+void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock,
+                  struct clock_domain *domain)
 {
     const struct boot *boot = stream->boot;
-    qsort(stream->packets.items, stream->packets.count, sizeof *stream->packets.items, by_first_event);
-    *cursor = (struct cursor){.stream = stream, .clock = clock, .stop = AT_START, .thread.place.domain = domain};
+    qsort(stream->packets.items, stream->packets.count, sizeof *stream->packets.items,
+          by_first_event);
+    *cursor = (struct cursor){
+        .stream = stream, .clock = clock, .stop = AT_START, .thread.place.domain = domain};
     cursor->time = clock_map_segment(clock, stream->first_ticks).ns;
-    cursor->track = (struct track){.process = boot->process, .pid = boot->pid, .event_cost_ns = boot->event_cost_ps ? (double)boot->event_cost_ps / 1000 : NAN};
+    cursor->track = (struct track){
+        .process = boot->process,
+        .pid = boot->pid,
+        .event_cost_ns = boot->event_cost_ps ? (double)boot->event_cost_ps / 1000 : NAN};
 }
 
 static void stop_at_gap(struct cursor *cursor, int64_t end)
@@ -25,16 +33,19 @@ static void stop_at_gap(struct cursor *cursor, int64_t end)
     cursor->gap_end = MAX_OF(end, cursor->time);
 }
 
-static bool load_packet(struct cursor *cursor, const struct packet_place *place, struct packet *packet)
+static bool load_packet(struct cursor *cursor, const struct packet_place *place,
+                        struct packet *packet)
 {
     struct capture *capture = cursor->stream->boot->capture;
     if (place->recovered)
-        return eprof_packet_parse(capture->recovered.items + place->offset, place->size, packet) == PACKET_WHOLE;
+        return eprof_packet_parse(capture->recovered.items + place->offset, place->size, packet) ==
+               PACKET_WHOLE;
     if (!cursor->packet)
         cursor->packet = reallocate(NULL, WIRE_MAX_PACKET, 1);
     size_t size = source_read(&capture->source, place->offset, cursor->packet, place->size);
     /* A file that is closed or replaced meanwhile can hold another packet there. */
-    return eprof_packet_parse(cursor->packet, size, packet) == PACKET_WHOLE && packet->version == WIRE_VERSION && packet->header.first_event == place->first_event &&
+    return eprof_packet_parse(cursor->packet, size, packet) == PACKET_WHOLE &&
+           packet->version == WIRE_VERSION && packet->header.first_event == place->first_event &&
            packet->header.boot == cursor->stream->boot->id;
 }
 
@@ -49,12 +60,15 @@ static bool open_next_packet(struct cursor *cursor, struct replay *replay)
             return true;
         }
         if (++replay->packets_done % 1024 == 0)
-            progress("reading", stream->boot->capture->source.path, (double)replay->packets_done / (double)replay->packet_count);
+            progress("reading", stream->boot->capture->source.path,
+                     (double)replay->packets_done / (double)replay->packet_count);
     } while (!load_packet(cursor, &stream->packets.items[cursor->next_packet++], &packet));
 
     const struct packet_header *header = &packet.header;
-    uint64_t missing = header->first_event > cursor->next_event ? header->first_event - cursor->next_event : 0;
-    bool attached_late = cursor->next_packet == 1 && !stream->boot->capture->has_header && !stream->boot->capture->bad_stretches;
+    uint64_t missing =
+        header->first_event > cursor->next_event ? header->first_event - cursor->next_event : 0;
+    bool attached_late = cursor->next_packet == 1 && !stream->boot->capture->has_header &&
+                         !stream->boot->capture->bad_stretches;
     bool gap = missing || header->dropped > cursor->dropped;
     replay->missing_events += attached_late ? 0 : missing;
     cursor->repeats = cursor->next_event - MIN_OF(cursor->next_event, header->first_event);
@@ -74,11 +88,13 @@ static void take_note(struct cursor *cursor, struct trace *trace, uint64_t type,
     struct fields name = fields_bytes(&note);
     if (type == WIRE_NOTE_THREAD && name.at && !cursor->track.thread) {
         cursor->track.thread_id = thread_id;
-        cursor->track.thread = intern(&trace->names, (const char *)name.at, (size_t)(name.end - name.at));
+        cursor->track.thread =
+            intern(&trace->names, (const char *)name.at, (size_t)(name.end - name.at));
     }
 }
 
-static void add_value(struct cursor *cursor, struct replay *replay, struct site *site, uint64_t zigzagged)
+static void add_value(struct cursor *cursor, struct replay *replay, struct site *site,
+                      uint64_t zigzagged)
 {
     const struct place *place = &cursor->thread.place;
     if (!site->values || site->values->when.pipeline != place->pipeline)
@@ -89,13 +105,15 @@ static void add_value(struct cursor *cursor, struct replay *replay, struct site 
     occurrences_add(&site->values->when, cursor->time, place->row);
 }
 
-static void apply_event(struct cursor *cursor, struct frame_builder *frames, struct site *site, uint64_t first, uint64_t second)
+static void apply_event(struct cursor *cursor, struct frame_builder *frames, struct site *site,
+                        uint64_t first, uint64_t second)
 {
     struct frame_thread *thread = &cursor->thread;
     bool stamped = site->kind == EPROF_KIND_FRAME_AT;
     struct frame_event event = {cursor->time, first, !stamped && second};
     if (site->kind == EPROF_KIND_STAGE || site->kind == EPROF_KIND_STAGE_END) {
-        frames_stage(frames, thread, site->kind == EPROF_KIND_STAGE ? &site->stage : NULL, event.time);
+        frames_stage(frames, thread, site->kind == EPROF_KIND_STAGE ? &site->stage : NULL,
+                     event.time);
     } else if (site->kind == EPROF_KIND_FRAME_END) {
         frames_end(frames, thread, event.time);
     } else if (site->kind == EPROF_KIND_FRAME || stamped) {
@@ -105,20 +123,25 @@ static void apply_event(struct cursor *cursor, struct frame_builder *frames, str
     } else {
         if (!site->queue)
             site->queue = frame_builder_queue(frames, site->name);
-        (site->kind == EPROF_KIND_ENQUEUE ? frames_enqueue : frames_dequeue)(frames, thread, site->queue, event);
+        (site->kind == EPROF_KIND_ENQUEUE ? frames_enqueue : frames_dequeue)(frames, thread,
+                                                                             site->queue, event);
     }
 }
 
 /* Returns true if the cursor stops at this event. */
-static inline bool take_mark(struct cursor *cursor, struct replay *replay, const struct record *record)
+static inline bool take_mark(struct cursor *cursor, struct replay *replay,
+                             const struct record *record)
 {
     const struct boot *boot = cursor->stream->boot;
-    struct site *site = record->operand < boot->sites.count ? &boot->sites.items[record->operand] : NULL;
+    struct site *site =
+        record->operand < boot->sites.count ? &boot->sites.items[record->operand] : NULL;
     uint64_t kind = site ? site->kind : 0;
     if (kind == EPROF_KIND_ZONE || kind == EPROF_KIND_LAYER) {
         if (!site->zone_name)
-            site->zone_name = zone_builder_name(&replay->zones, site->name, site->model, site->layer_index);
-        zone_begin(&replay->zones, &cursor->zones, site->zone_name, &site->last_zone, &cursor->thread.place, cursor->time);
+            site->zone_name =
+                zone_builder_name(&replay->zones, site->name, site->model, site->layer_index);
+        zone_begin(&replay->zones, &cursor->zones, site->zone_name, &site->last_zone,
+                   &cursor->thread.place, cursor->time);
     } else if (kind == EPROF_KIND_VALUE) {
         add_value(cursor, replay, site, record->args[0]);
     } else if (kind > EPROF_KIND_VALUE) {

@@ -51,7 +51,8 @@ static inline int64_t cursor_order(const struct cursor *cursor)
     return cursor->stop == AT_EVENT ? event_order(cursor->time, cursor->site) : cursor->time * 2;
 }
 
-void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock, struct clock_domain *domain);
+void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock,
+                  struct clock_domain *domain);
 /* Applies what it stopped at, and goes on to the next stop. Returns false once it is done. */
 bool cursor_step(struct cursor *cursor, struct replay *replay);
 

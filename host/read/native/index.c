@@ -28,7 +28,8 @@ static void follow_sequence(struct boot *boot, uint64_t sequence)
     boot->next_sequence = MAX_OF(boot->next_sequence, sequence + 1);
 }
 
-void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet, struct packet_place place)
+void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet,
+                        struct packet_place place)
 {
     const struct packet_header *header = &packet->header;
     struct boot *boot = capture_boot(capture, header->boot);
@@ -64,7 +65,11 @@ static bool take_packet(struct scanner *scanner, const struct packet *packet, ui
 {
     struct capture *capture = scanner->capture;
     if (packet->version != WIRE_VERSION)
-        return fail(scanner->problem, "%s: byte %" PRIu64 ": the format is version %u, and this edgeprof reads version %d. Use a newer edgeprof", capture->source.path, offset, packet->version, WIRE_VERSION);
+        return fail(
+            scanner->problem,
+            "%s: byte %" PRIu64
+            ": the format is version %u, and this edgeprof reads version %d. Use a newer edgeprof",
+            capture->source.path, offset, packet->version, WIRE_VERSION);
     /* Zeros between packets are padding. */
     if (scanner->skipped_nonzero) {
         if (capture->bad_stretches++ == 0)
@@ -73,7 +78,8 @@ static bool take_packet(struct scanner *scanner, const struct packet *packet, ui
     }
     scanner->skipped = scanner->skipped_nonzero = 0;
     if (offset || !capture->has_header)
-        capture_add_packet(capture, scanner->trace, packet, (struct packet_place){.offset = offset});
+        capture_add_packet(capture, scanner->trace, packet,
+                           (struct packet_place){.offset = offset});
     return true;
 }
 
@@ -81,11 +87,16 @@ static bool scan_range(struct scanner *scanner, uint64_t offset, uint64_t end)
 {
     struct source *source = &scanner->capture->source;
     while (offset < end) {
-        size_t size = source_read(source, offset, scanner->window, (size_t)MIN_OF(WINDOW_BYTES, end - offset)), at = 0;
+        size_t size = source_read(source, offset, scanner->window,
+                                  (size_t)MIN_OF(WINDOW_BYTES, end - offset)),
+               at = 0;
         bool is_last = size < WINDOW_BYTES;
         while (at < size) {
             struct packet packet;
-            enum packet_status status = scanner->window[at] == WIRE_SYNC_0 ? eprof_packet_parse(scanner->window + at, size - at, &packet) : PACKET_MALFORMED;
+            enum packet_status status =
+                scanner->window[at] == WIRE_SYNC_0
+                    ? eprof_packet_parse(scanner->window + at, size - at, &packet)
+                    : PACKET_MALFORMED;
             if (status == PACKET_INCOMPLETE && !is_last)
                 break;
             if (status == PACKET_WHOLE) {

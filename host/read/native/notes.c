@@ -7,7 +7,8 @@
 static const char *take_text(struct fields *fields, struct trace *trace)
 {
     struct fields text = fields_bytes(fields);
-    return text.at ? intern(&trace->names, (const char *)text.at, (size_t)(text.end - text.at)) : NULL;
+    return text.at ? intern(&trace->names, (const char *)text.at, (size_t)(text.end - text.at))
+                   : NULL;
 }
 
 static void take_site(struct boot *boot, struct trace *trace, struct fields *fields)
@@ -53,7 +54,8 @@ static void take_process(struct boot *boot, struct trace *trace, struct fields *
     boot->process = take_text(fields, trace);
     const char *build_id = take_text(fields, trace);
     if (build_id && *build_id)
-        input_add_pair(boot->capture->input, false, (struct pair){trace_name(trace, "build_id"), build_id});
+        input_add_pair(boot->capture->input, false,
+                       (struct pair){trace_name(trace, "build_id"), build_id});
 }
 
 static void take_pair(struct boot *boot, struct trace *trace, struct fields *fields, bool is_label)

@@ -8,7 +8,8 @@ static uint8_t *room_for_packet(struct capture *capture)
 {
     if (capture->recovered.capacity - capture->recovered.count < WIRE_MAX_PACKET) {
         capture->recovered.capacity = 2 * capture->recovered.capacity + WIRE_MAX_PACKET;
-        capture->recovered.items = reallocate(capture->recovered.items, capture->recovered.capacity, 1);
+        capture->recovered.items =
+            reallocate(capture->recovered.items, capture->recovered.capacity, 1);
     }
     return capture->recovered.items + capture->recovered.count;
 }
@@ -21,29 +22,36 @@ static void keep_packet(struct capture *capture, const uint8_t *end)
 static void recover_chunk(struct capture *capture, const struct chunk *chunk)
 {
     if (chunk->kind == CHUNK_NOTES && chunk->used <= CHUNK_NOTE_BYTES)
-        keep_packet(capture, eprof_encode_notes(chunk->boot, 0, chunk->words, chunk->used, room_for_packet(capture)));
-    if (chunk->kind != CHUNK_EVENTS || chunk->used > CHUNK_WORDS || chunk->stream == WIRE_NOTE_STREAM)
+        keep_packet(capture, eprof_encode_notes(chunk->boot, 0, chunk->words, chunk->used,
+                                                room_for_packet(capture)));
+    if (chunk->kind != CHUNK_EVENTS || chunk->used > CHUNK_WORDS ||
+        chunk->stream == WIRE_NOTE_STREAM)
         return;
     struct chunk_position position = {0, 0};
     uint32_t sound = eprof_chunk_walk(chunk, position, chunk->used).words;
     while (position.words < sound)
-        keep_packet(capture, eprof_chunk_encode_events(chunk, sound, &position, 0, room_for_packet(capture)));
+        keep_packet(capture, eprof_chunk_encode_events(chunk, sound, &position, 0,
+                                                       room_for_packet(capture)));
 }
 
 static void recover_losses(struct capture *capture, const struct pool *pool)
 {
-    for (const struct pool_process *process = pool->processes; process < pool->processes + POOL_PROCESSES; process++) {
+    for (const struct pool_process *process = pool->processes;
+         process < pool->processes + POOL_PROCESSES; process++) {
         uint8_t note[NOTE_HEAD_BYTES + VARINT_MAX_BYTES];
-        size_t size = (size_t)(eprof_put_number_note(note, WIRE_NOTE_LOSS, process->dropped) - note);
+        size_t size =
+            (size_t)(eprof_put_number_note(note, WIRE_NOTE_LOSS, process->dropped) - note);
         if (process->boot && process->dropped)
-            keep_packet(capture, eprof_encode_notes(process->boot, 0, note, size, room_for_packet(capture)));
+            keep_packet(capture,
+                        eprof_encode_notes(process->boot, 0, note, size, room_for_packet(capture)));
     }
 }
 
 bool capture_recover_pool(struct capture *capture)
 {
     uint64_t offset = capture->header.pool_offset, bytes = capture->header.pool_bytes;
-    if (offset > capture->source.size || bytes > POOL_CONTROL_BYTES + (uint64_t)POOL_MAX_CHUNKS * CHUNK_BYTES)
+    if (offset > capture->source.size ||
+        bytes > POOL_CONTROL_BYTES + (uint64_t)POOL_MAX_CHUNKS * CHUNK_BYTES)
         return false;
     struct pool *pool = allocate(1, sizeof *pool);
     source_read(&capture->source, offset, pool, sizeof *pool);
@@ -55,7 +63,10 @@ bool capture_recover_pool(struct capture *capture)
     free(pool);
 
     struct chunk chunk;
-    for (uint64_t at = POOL_CONTROL_BYTES; is_pool && at + CHUNK_BYTES <= bytes && source_read(&capture->source, offset + at, &chunk, sizeof chunk) == sizeof chunk; at += CHUNK_BYTES)
+    for (uint64_t at = POOL_CONTROL_BYTES;
+         is_pool && at + CHUNK_BYTES <= bytes &&
+         source_read(&capture->source, offset + at, &chunk, sizeof chunk) == sizeof chunk;
+         at += CHUNK_BYTES)
         recover_chunk(capture, &chunk);
     return is_pool;
 }
@@ -63,6 +74,10 @@ bool capture_recover_pool(struct capture *capture)
 void capture_add_recovered(struct capture *capture, struct trace *trace)
 {
     struct packet packet;
-    for (size_t at = 0; at < capture->recovered.count && eprof_packet_parse(capture->recovered.items + at, capture->recovered.count - at, &packet) == PACKET_WHOLE; at += packet.size)
-        capture_add_packet(capture, trace, &packet, (struct packet_place){.offset = at, .recovered = true});
+    for (size_t at = 0; at < capture->recovered.count &&
+                        eprof_packet_parse(capture->recovered.items + at,
+                                           capture->recovered.count - at, &packet) == PACKET_WHOLE;
+         at += packet.size)
+        capture_add_packet(capture, trace, &packet,
+                           (struct packet_place){.offset = at, .recovered = true});
 }

@@ -1,4 +1,5 @@
-/* Merges the streams of all captures that share a monotonic clock, and accounts for their losses. */
+/* Merges the streams of all captures that share a monotonic clock, and accounts for their losses.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,7 +45,8 @@ static void merge(struct machine *machine, struct replay *replay)
 }
 
 /* The wall clock's last setting is the likeliest to be right. */
-static void tie_to_wall_clock(struct trace *trace, struct clock_domain *domain, const struct boot *boot)
+static void tie_to_wall_clock(struct trace *trace, struct clock_domain *domain,
+                              const struct boot *boot)
 {
     const struct anchor *first = boot->clock.anchors.items, *last = &VEC_LAST(boot->clock.anchors);
     const char *zone = input_info(boot->capture->input, "utc_offset_s");
@@ -59,7 +61,10 @@ static void tie_to_wall_clock(struct trace *trace, struct clock_domain *domain, 
     domain->last = MAX_OF(domain->last, last->ns);
     double step_s = in_s((double)last->to_utc_ns - (double)first->to_utc_ns);
     if (step_s > 0.1 || step_s < -0.1)
-        texts_add(&trace->assumptions, "%s: the wall clock stepped by %+.1f s. No duration changes; other files are aligned by its last setting", boot->capture->source.path, step_s);
+        texts_add(&trace->assumptions,
+                  "%s: the wall clock stepped by %+.1f s. No duration changes; other files are "
+                  "aligned by its last setting",
+                  boot->capture->source.path, step_s);
 }
 
 /* Between two runs nobody was looking, so that time says nothing about throughput. */
@@ -68,7 +73,8 @@ static void account_for_time(const struct machine *machine, struct replay *repla
     VEC(struct interval) runs = {0};
     VEC_EACH(boot, machine->clocks)
         if ((*boot)->clock.anchors.count)
-            VEC_ADD(runs) = (struct interval){(*boot)->clock.anchors.items[0].ns, VEC_LAST((*boot)->clock.anchors).ns};
+            VEC_ADD(runs) = (struct interval){(*boot)->clock.anchors.items[0].ns,
+                                              VEC_LAST((*boot)->clock.anchors).ns};
     VEC_SORT(runs, interval_by_start);
     double recorded = (double)(machine->domain->last - machine->domain->first);
     for (size_t i = 1; i < runs.count; i++) {
@@ -94,7 +100,9 @@ static void replay_machine(struct machine *machine, struct replay *replay)
     if (domain->first > domain->last)
         domain->first = domain->last = 0;
     account_for_time(machine, replay);
-    const char *limit = machine->clocks.count == 1 ? input_info(machine->clocks.items[0]->capture->input, "frame_limit") : NULL;
+    const char *limit = machine->clocks.count == 1
+                            ? input_info(machine->clocks.items[0]->capture->input, "frame_limit")
+                            : NULL;
     VEC_EACH(building, replay->frames.pipelines) {
         struct pipeline *pipeline = (*building)->pipeline;
         pipeline->frame_limit = limit ? strtoul(limit, NULL, 10) : 0;
@@ -109,7 +117,8 @@ struct machines {
     size_t count, capacity;
 };
 
-static struct machine *machine_of(struct machines *machines, struct trace *trace, struct boot *clock)
+static struct machine *machine_of(struct machines *machines, struct trace *trace,
+                                  struct boot *clock)
 {
     VEC_EACH(machine, *machines) {
         VEC_EACH(known, (*machine)->clocks)
@@ -129,28 +138,38 @@ static struct machine *machine_of(struct machines *machines, struct trace *trace
     }
     VEC_ADD(machine->clocks) = clock;
     if (!clock_map_prepare(&clock->clock))
-        texts_add(&trace->warnings, "%s: the CPU's counter restarted, as in a suspend, so times after that are unreliable. Record with EPROF_CLOCK=monotonic", clock->capture->source.path);
+        texts_add(&trace->warnings,
+                  "%s: the CPU's counter restarted, as in a suspend, so times after that are "
+                  "unreliable. Record with EPROF_CLOCK=monotonic",
+                  clock->capture->source.path);
     if (clock->clock.anchors.count)
         tie_to_wall_clock(trace, machine->domain, clock);
     trace->collector_cpu_ns += (double)clock->collector_cpu_ns;
     return machine;
 }
 
-static bool add_boot(struct machines *machines, struct replay *replay, struct boot *boot, struct problem *problem)
+static bool add_boot(struct machines *machines, struct replay *replay, struct boot *boot,
+                     struct problem *problem)
 {
     struct capture *capture = boot->capture;
     struct boot *clock = map_get(&capture->boots_by_id, boot->clock_boot, 0);
-    struct machine *machine = clock && clock_map_is_described(&clock->clock) ? machine_of(machines, replay->trace, clock) : NULL;
+    struct machine *machine = clock && clock_map_is_described(&clock->clock)
+                                  ? machine_of(machines, replay->trace, clock)
+                                  : NULL;
     uint64_t located = 0;
     VEC_EACH(stream, boot->streams)
         located += (*stream)->dropped;
     replay->trace->lost_events += MAX_OF(located, boot->dropped);
     if (boot->streams.count && (!machine || clock->clock.ns_per_tick <= 0))
-        return fail(problem, "%s: it has events, but the packets that describe their clock are missing. Use a copy that includes the capture's start", capture->source.path);
+        return fail(problem,
+                    "%s: it has events, but the packets that describe their clock are missing. Use "
+                    "a copy that includes the capture's start",
+                    capture->source.path);
     VEC_EACH(stream, boot->streams) {
         struct cursor *cursor = &VEC_ADD(machine->cursors);
         cursor_start(cursor, *stream, &clock->clock, machine->domain);
-        cursor->may_end_early = boot->dropped > located || capture->header.unsaved_events || boot->resumed_at > (*stream)->last_sequence;
+        cursor->may_end_early = boot->dropped > located || capture->header.unsaved_events ||
+                                boot->resumed_at > (*stream)->last_sequence;
         replay->packet_count += (*stream)->packets.count;
     }
     return true;
@@ -160,16 +179,29 @@ static void warn_about_losses(const struct replay *replay, uint64_t dropped)
 {
     struct trace *trace = replay->trace;
     if (dropped)
-        texts_add(&trace->warnings, "the recorder dropped %" PRIu64 " events, because its buffer or the disk was full; spans that cross a gap are left out. Record fewer zones, or raise EPROF_BUFFER_MIB", dropped);
+        texts_add(&trace->warnings,
+                  "the recorder dropped %" PRIu64
+                  " events, because its buffer or the disk was full; spans that cross a gap are "
+                  "left out. Record fewer zones, or raise EPROF_BUFFER_MIB",
+                  dropped);
     if (replay->nameless_events)
-        texts_add(&trace->warnings, "events whose names were lost are left out: %" PRIu64, replay->nameless_events);
+        texts_add(&trace->warnings, "events whose names were lost are left out: %" PRIu64,
+                  replay->nameless_events);
     if (replay->unclocked_events)
-        texts_add(&trace->warnings, "events near a jump of the CPU's counter, as in a suspend, are left out: %" PRIu64, replay->unclocked_events);
+        texts_add(
+            &trace->warnings,
+            "events near a jump of the CPU's counter, as in a suspend, are left out: %" PRIu64,
+            replay->unclocked_events);
     if (replay->foreign_events)
-        texts_add(&trace->warnings, "events of kinds that only a newer edgeprof knows are left out: %" PRIu64, replay->foreign_events);
+        texts_add(&trace->warnings,
+                  "events of kinds that only a newer edgeprof knows are left out: %" PRIu64,
+                  replay->foreign_events);
     if (replay->stray_ends)
-        texts_add(&trace->warnings, "zone ends with no begin on their thread are left out: %" PRIu64, replay->stray_ends);
-    trace->lost_events += replay->missing_events + replay->nameless_events + replay->unclocked_events;
+        texts_add(&trace->warnings,
+                  "zone ends with no begin on their thread are left out: %" PRIu64,
+                  replay->stray_ends);
+    trace->lost_events +=
+        replay->missing_events + replay->nameless_events + replay->unclocked_events;
 }
 
 static void machine_free(struct machine *machine)
@@ -195,6 +227,7 @@ bool captures_replay(struct captures *captures, struct trace *trace, struct prob
     VEC_FREE_EACH(machines, machine_free);
     VEC_EACH(capture, captures->files)
         if ((*capture)->source.error)
-            done = fail(problem, "%s: cannot read it: %s", (*capture)->source.path, strerror((*capture)->source.error));
+            done = fail(problem, "%s: cannot read it: %s", (*capture)->source.path,
+                        strerror((*capture)->source.error));
     return done;
 }

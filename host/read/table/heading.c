@@ -3,8 +3,13 @@
 enum { MAX_WORDS = 16 };
 
 /* After a name, a single letter is as likely to be part of it: "stage_a". */
-#define OTHER_UNITS "mw|uw|kw|ma|ua|mv|mj|uj|degc|celsius|pct|percent|hz|khz|mhz|ghz|kb|mb|gb|kib|mib|gib|bytes|fps|px|ticks|cycles|%|\xC2\xB0" "c"
-#define BRACKETED_UNITS OTHER_UNITS "|w|a|v|c|j|b|m|k|deg|rad|m/s|count|#|\xC2\xB5" "a|\xC2\xB5w|\xC2\xB5j"
+#define OTHER_UNITS                                                                               \
+    "mw|uw|kw|ma|ua|mv|mj|uj|degc|celsius|pct|percent|hz|khz|mhz|ghz|kb|mb|gb|kib|mib|gib|bytes|" \
+    "fps|px|ticks|cycles|%|\xC2\xB0"                                                              \
+    "c"
+#define BRACKETED_UNITS                                         \
+    OTHER_UNITS "|w|a|v|c|j|b|m|k|deg|rad|m/s|count|#|\xC2\xB5" \
+                "a|\xC2\xB5w|\xC2\xB5j"
 
 struct words {
     struct span items[MAX_WORDS];
@@ -27,7 +32,8 @@ static struct words split_words(struct span text)
     struct words words = {0};
     while (text.at < text.end) {
         struct span word = {text.at, text.at};
-        while (word.end < text.end && !divides_words(*word.end) && !(span_size(word) > 1 && is_upper(*word.end) && !is_upper(word.end[-1])))
+        while (word.end < text.end && !divides_words(*word.end) &&
+               !(span_size(word) > 1 && is_upper(*word.end) && !is_upper(word.end[-1])))
             word.end++;
         if (span_size(word))
             words.items[words.count < MAX_WORDS ? words.count++ : MAX_WORDS - 1] = word;
@@ -38,7 +44,8 @@ static struct words split_words(struct span text)
 
 static struct span without_last_word(struct span name, struct span word)
 {
-    for (name.end = word.at; span_size(name) && (divides_words(name.end[-1]) || name.end[-1] == ',');)
+    for (name.end = word.at;
+         span_size(name) && (divides_words(name.end[-1]) || name.end[-1] == ',');)
         name.end--;
     return name;
 }
@@ -88,17 +95,39 @@ struct heading read_heading(const char *text)
     struct heading heading = {.name = span_trim(span_of(text)), .unit = NO_UNIT};
     take_unit(&heading);
     struct words words = split_words(heading.name);
-    struct span first = words.count ? words.items[0] : heading.name, last = words.count ? words.items[words.count - 1] : heading.name;
+    struct span first = words.count ? words.items[0] : heading.name,
+                last = words.count ? words.items[words.count - 1] : heading.name;
 
     heading.says_duration = span_is_one_of(last, "time|times|duration|latency|dur|elapsed");
-    heading.is_plain_time = span_is_one_of(heading.name, "time|t|elapsed|s|sec|seconds") || (words.count == 2 && span_is_one_of(first, "elapsed|wall|rel|relative|clock|sys|system|current") && span_is_one_of(last, "time"));
-    heading.says_moment = any_word_is(&words, "timestamp|timestamps|stamp|ts|datetime|date|epoch|unix|utc|monotonic|uptime") ||
-        (any_word_is(&words, "start|started|begin|t0") && all_words_are(&words, "start|started|begin|t0|time|t|frame|at"));
-    heading.says_index = all_words_are(&words, "#|frame|frames|index|idx|id|i|n|no|nr|num|number|iter|iteration|seq|sequence|step|sample|row|count|unnamed|0") || span_is_one_of(last, "id|idx|index|frameid");
-    heading.says_count = span_is_one_of(first, "nr|num|n|number") || span_is_one_of(last, "count|counts|cnt|iters|iterations|size|status|flag|label|class|batch|run|pid|tid");
-    heading.says_total = (any_word_is(&words, "total|e2e|overall") && all_words_are(&words, "total|e2e|overall|time|latency|duration|frame|pipeline|t")) ||
-        (words.count >= 3 && span_is_one_of(first, "end") && all_words_are(&words, "end|to|time|latency"));
-    heading.other_quantity |= heading.unit == NO_UNIT && !heading.says_duration &&
-        any_word_is(&words, "temp|temperature|power|energy|voltage|current|freq|frequency|util|utilization|utilisation|usage|rss|confidence|score|accuracy|throughput");
+    heading.is_plain_time =
+        span_is_one_of(heading.name, "time|t|elapsed|s|sec|seconds") ||
+        (words.count == 2 &&
+         span_is_one_of(first, "elapsed|wall|rel|relative|clock|sys|system|current") &&
+         span_is_one_of(last, "time"));
+    heading.says_moment =
+        any_word_is(
+            &words,
+            "timestamp|timestamps|stamp|ts|datetime|date|epoch|unix|utc|monotonic|uptime") ||
+        (any_word_is(&words, "start|started|begin|t0") &&
+         all_words_are(&words, "start|started|begin|t0|time|t|frame|at"));
+    heading.says_index =
+        all_words_are(&words, "#|frame|frames|index|idx|id|i|n|no|nr|num|number|iter|iteration|seq|"
+                              "sequence|step|sample|row|count|unnamed|0") ||
+        span_is_one_of(last, "id|idx|index|frameid");
+    heading.says_count =
+        span_is_one_of(first, "nr|num|n|number") ||
+        span_is_one_of(
+            last,
+            "count|counts|cnt|iters|iterations|size|status|flag|label|class|batch|run|pid|tid");
+    heading.says_total =
+        (any_word_is(&words, "total|e2e|overall") &&
+         all_words_are(&words, "total|e2e|overall|time|latency|duration|frame|pipeline|t")) ||
+        (words.count >= 3 && span_is_one_of(first, "end") &&
+         all_words_are(&words, "end|to|time|latency"));
+    heading.other_quantity |=
+        heading.unit == NO_UNIT && !heading.says_duration &&
+        any_word_is(&words,
+                    "temp|temperature|power|energy|voltage|current|freq|frequency|util|utilization|"
+                    "utilisation|usage|rss|confidence|score|accuracy|throughput");
     return heading;
 }

@@ -6,7 +6,7 @@
 
 struct heading {
     struct span name;
-    int unit;           /* a time unit, or NO_UNIT */
+    int unit;            /* a time unit, or NO_UNIT */
     bool other_quantity; /* watts, degrees, megabytes */
     bool says_duration;  /* "updateTime", "infer_latency" */
     bool says_moment;    /* "timestamp", "start_time" */

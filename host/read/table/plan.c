@@ -20,7 +20,8 @@ static bool is_numeric(const struct column_sample *sample)
 
 static bool is_marked(const struct planner *planner, size_t i)
 {
-    return planner->headings[i].unit != NO_UNIT || planner->headings[i].says_duration || planner->samples[i].cell_unit != NO_UNIT;
+    return planner->headings[i].unit != NO_UNIT || planner->headings[i].says_duration ||
+           planner->samples[i].cell_unit != NO_UNIT;
 }
 
 static bool is_chosen(const char *list, const struct planned_column *column, const char *heading)
@@ -41,7 +42,10 @@ static bool holds_moments(const struct planner *planner, size_t i)
     const struct column_sample *sample = &planner->samples[i];
     if (sample->stamps > sample->texts + sample->numbers)
         return true;
-    return sample->numbers && is_numeric(sample) && (planner->headings[i].says_moment || (sample->rises && sample->numbers > 5 && sample->first >= 1e9 && sample->typical_step < sample->first / 1000 && !planner->headings[i].says_index));
+    return sample->numbers && is_numeric(sample) &&
+           (planner->headings[i].says_moment ||
+            (sample->rises && sample->numbers > 5 && sample->first >= 1e9 &&
+             sample->typical_step < sample->first / 1000 && !planner->headings[i].says_index));
 }
 
 static enum role first_role(const struct planner *planner, size_t i)
@@ -53,14 +57,16 @@ static enum role first_role(const struct planner *planner, size_t i)
         return ROLE_STAGE;
     if (holds_moments(planner, i))
         return ROLE_START;
-    if (!is_numeric(sample) || heading->other_quantity || (!sample->numbers && !span_size(heading->name)))
+    if (!is_numeric(sample) || heading->other_quantity ||
+        (!sample->numbers && !span_size(heading->name)))
         return ROLE_NONE;
     if (heading->says_total)
         return ROLE_TOTAL;
     bool is_whole = !sample->has_fractions && !is_marked(planner, i);
     if (is_whole && heading->says_index)
         return ROLE_ID;
-    if (heading->is_plain_time && (sample->rises || sample->numbers == 1))
+    if (heading->is_plain_time &&
+        (sample->rises || sample->numbers == 1 || heading->unit == UNIT_S))
         return ROLE_START;
     return chosen || (is_whole && heading->says_count) ? ROLE_NONE : ROLE_STAGE;
 }
@@ -97,7 +103,8 @@ static void leave_out_counts(struct planner *planner)
         if (plan->columns[i].role >= ROLE_STAGE && is_marked(planner, i))
             evidence += 1 + planner->samples[i].has_fractions;
     for (size_t i = 0; evidence >= 2 && !planner->job->options->stages && i < plan->width; i++)
-        if (plan->columns[i].role == ROLE_STAGE && !is_marked(planner, i) && !planner->samples[i].has_fractions)
+        if (plan->columns[i].role == ROLE_STAGE && !is_marked(planner, i) &&
+            !planner->samples[i].has_fractions)
             plan->columns[i].role = ROLE_NONE;
 }
 
@@ -108,7 +115,8 @@ static void assign_roles(struct planner *planner)
         plan->columns[i].role = first_role(planner, i);
     leave_out_counts(planner);
     /* In "frame,time_ms" there is nothing else that could be the duration. */
-    for (size_t i = plan->width; i-- > 0 && !count_role(plan, ROLE_STAGE) && !count_role(plan, ROLE_TOTAL);) {
+    for (size_t i = plan->width;
+         i-- > 0 && !count_role(plan, ROLE_STAGE) && !count_role(plan, ROLE_TOTAL);) {
         bool others_measure = false;
         for (size_t other = 0; other < plan->width; other++)
             others_measure |= planner->headings[other].other_quantity;
@@ -125,15 +133,20 @@ static bool is_openvins(const struct planner *planner)
     const struct table_plan *plan = planner->plan;
     if (plan->start != 0 || plan->total == plan->width || planner->headings[0].unit != UNIT_S)
         return false;
-    bool spelt_its_way = span_equals(span_of(planner->samples[0].heading), span_of("timestamp (sec)"));
-    return (spelt_its_way && plan->dialect.header_is_comment) || (plan->width > 3 && span_is_one_of(planner->headings[1].name, "tracking") && span_is_one_of(planner->headings[2].name, "propagation"));
+    bool spelt_its_way =
+        span_equals(span_of(planner->samples[0].heading), span_of("timestamp (sec)"));
+    return (spelt_its_way && plan->dialect.header_is_comment) ||
+           (plan->width > 3 && span_is_one_of(planner->headings[1].name, "tracking") &&
+            span_is_one_of(planner->headings[2].name, "propagation"));
 }
 
 /* Returns a typical frame's length in nanoseconds. */
 static double assign_duration_units(struct planner *planner)
 {
     struct table_plan *plan = planner->plan;
-    int given = planner->job->options->unit, fallback = given != NO_UNIT ? given : is_openvins(planner) ? UNIT_S : UNIT_MS;
+    int given = planner->job->options->unit, fallback = given != NO_UNIT       ? given
+                                                        : is_openvins(planner) ? UNIT_S
+                                                                               : UNIT_MS;
     double longest = 0;
     size_t unnamed = 0;
     for (size_t i = 0; i < plan->width; i++) {
@@ -147,9 +160,11 @@ static double assign_duration_units(struct planner *planner)
     }
     struct texts *assumptions = &planner->job->trace->assumptions;
     if (unnamed && given == NO_UNIT)
-        texts_add(assumptions, "%s: columns that name no unit are in %s; --unit changes that", plan->path, fallback == UNIT_S ? "seconds, as OpenVINS writes them" : "ms");
+        texts_add(assumptions, "%s: columns that name no unit are in %s; --unit changes that",
+                  plan->path, fallback == UNIT_S ? "seconds, as OpenVINS writes them" : "ms");
     else if (!unnamed && given != NO_UNIT)
-        texts_add(assumptions, "%s: every column names its unit, so --unit changes nothing", plan->path);
+        texts_add(assumptions, "%s: every column names its unit, so --unit changes nothing",
+                  plan->path);
     return longest;
 }
 
@@ -164,7 +179,8 @@ static int guess_start_unit(const struct column_sample *sample, double frame_ns)
         bool is_date = first >= (double)CLOCK_IS_SET_NS && first < (double)MAX_TIME_NS;
         if (is_date && step < 1000 * fmax(expected, 1e8))
             return unit;
-        double distance = step > 0 && first < (double)MAX_TIME_NS ? fabs(log(step / expected)) : INFINITY;
+        double distance =
+            step > 0 && first < (double)MAX_TIME_NS ? fabs(log(step / expected)) : INFINITY;
         if (distance < least) {
             least = distance;
             best = unit;
@@ -183,7 +199,10 @@ static void assign_start_unit(struct planner *planner, double frame_ns)
     if (column->is_stamp || column->unit != NO_UNIT)
         return;
     column->unit = guess_start_unit(sample, frame_ns);
-    texts_add(&planner->job->trace->assumptions, "%s: \"%s\" is each frame's start, in %s to judge by its values; a unit in its heading would settle that", plan->path, column->name, time_unit_name(column->unit));
+    texts_add(&planner->job->trace->assumptions,
+              "%s: \"%s\" is each frame's start, in %s to judge by its values; a unit in its "
+              "heading would settle that",
+              plan->path, column->name, time_unit_name(column->unit));
 }
 
 static bool check_stages(struct planner *planner)
@@ -203,11 +222,16 @@ static bool check_stages(struct planner *planner)
     }
     struct problem *problem = planner->job->problem;
     if (count_role(plan, ROLE_STAGE) < wanted)
-        problem_set(problem, "%s:%zu: not all of --stages %s are columns. The columns are: %s", plan->path, plan->dialect.header_line, chosen, all);
+        problem_set(problem, "%s:%zu: not all of --stages %s are columns. The columns are: %s",
+                    plan->path, plan->dialect.header_line, chosen, all);
     else if (!count_role(plan, ROLE_STAGE) && plan->total == plan->width)
-        problem_set(problem, "%s:%zu: none of its columns holds durations (%s). Name them with --stages, or give their headings a unit, as in infer_ms", plan->path, plan->dialect.header_line, all);
+        problem_set(problem,
+                    "%s:%zu: none of its columns holds durations (%s). Name them with --stages, or "
+                    "give their headings a unit, as in infer_ms",
+                    plan->path, plan->dialect.header_line, all);
     else if (left_out)
-        texts_add(&planner->job->trace->assumptions, "%s: left out as not durations (--stages overrides): %s", plan->path, left_out);
+        texts_add(&planner->job->trace->assumptions,
+                  "%s: left out as not durations (--stages overrides): %s", plan->path, left_out);
     free(left_out);
     free(all);
     return !problem->text;
@@ -239,10 +263,12 @@ bool table_plan_make(struct table_plan *plan, struct reading_job *job)
     if (!dialect_detect(&plan->dialect, plan->path, job->head, job->options->decimal, job->problem))
         return false;
     if (plan->dialect.decimal_is_guess)
-        texts_add(&job->trace->assumptions, "%s: the decimal mark is '%c'; --decimal changes that", plan->path, plan->dialect.decimal);
+        texts_add(&job->trace->assumptions, "%s: the decimal mark is '%c'; --decimal changes that",
+                  plan->path, plan->dialect.decimal);
     plan->width = plan->dialect.columns.count;
     plan->columns = allocate(plan->width, sizeof *plan->columns);
-    struct planner planner = {plan, job, plan->dialect.columns.items, allocate(plan->width, sizeof *planner.headings)};
+    struct planner planner = {plan, job, plan->dialect.columns.items,
+                              allocate(plan->width, sizeof *planner.headings)};
     name_columns(&planner);
     assign_roles(&planner);
     double frame_ns = assign_duration_units(&planner);

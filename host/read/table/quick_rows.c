@@ -28,12 +28,14 @@ static inline uint64_t find_stops(const char *at)
     uint64_t stops = 0;
 #ifdef __SSE2__
     for (int i = 0; i < 64; i += 16) {
-        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const void *)(at + i)), _mm_set1_epi8((char)(0x80 - '0')));
+        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const void *)(at + i)),
+                                       _mm_set1_epi8((char)(0x80 - '0')));
         stops |= (uint64_t)_mm_movemask_epi8(_mm_cmpgt_epi8(shifted, _mm_set1_epi8(-128 + 9))) << i;
     }
 #else
     for (int i = 0; i < 64; i += 8) {
-        uint64_t word = load_digits(at + i), high = (((word & EACH_BYTE(0x7F)) + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
+        uint64_t word = load_digits(at + i),
+                 high = (((word & EACH_BYTE(0x7F)) + EACH_BYTE(0x76)) | word) & EACH_BYTE(0x80);
         stops |= (high * UINT64_C(0x0002040810204081) >> 56) << i;
     }
 #endif
@@ -69,7 +71,8 @@ static inline uint64_t value_of(const char *at, size_t count)
     return value_of_eight(load_digits(at) << (64 - 8 * count));
 }
 
-static const uint64_t powers_of_ten[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
+static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,      10000,
+                                         100000, 1000000, 10000000, 100000000, 1000000000};
 
 static inline uint64_t fraction_value(const char *at, size_t count, size_t unit)
 {
@@ -88,7 +91,8 @@ struct recipe {
 };
 
 /* `point` is where the whole part ends, and `stop` where the number does. Returns -1 to give up. */
-__attribute__((noinline)) static int64_t any_number(const char *at, const char *point, const char *stop, const struct recipe *recipe)
+__attribute__((noinline)) static int64_t any_number(const char *at, const char *point,
+                                                    const char *stop, const struct recipe *recipe)
 {
     size_t count = (size_t)(point - at);
     if (count - 1 >= 19 || stop == point + 1)
@@ -99,13 +103,24 @@ __attribute__((noinline)) static int64_t any_number(const char *at, const char *
     if (value >= recipe->limit)
         return -1;
     value *= powers_of_ten[recipe->unit];
-    return (int64_t)(stop == point ? value : value + fraction_value(point + 1, (size_t)(stop - point - 1), recipe->unit));
+    return (int64_t)(stop == point ? value
+                                   : value + fraction_value(point + 1, (size_t)(stop - point - 1),
+                                                            recipe->unit));
 }
 
 /* Returns the byte after the number, or NULL. */
-static inline const char *take_number(struct scanner *scanner, const char *at, char mark, const struct recipe *recipe, int64_t *out)
+static inline const char *take_number(struct scanner *scanner, const char *at, char mark,
+                                      const struct recipe *recipe, int64_t *out)
 {
-    static const uint64_t last_bytes[] = {0, ~UINT64_C(0) << 56, ~UINT64_C(0) << 48, ~UINT64_C(0) << 40, ~UINT64_C(0) << 32, ~UINT64_C(0) << 24, ~UINT64_C(0) << 16, ~UINT64_C(0) << 8, ~UINT64_C(0)};
+    static const uint64_t last_bytes[] = {0,
+                                          ~UINT64_C(0) << 56,
+                                          ~UINT64_C(0) << 48,
+                                          ~UINT64_C(0) << 40,
+                                          ~UINT64_C(0) << 32,
+                                          ~UINT64_C(0) << 24,
+                                          ~UINT64_C(0) << 16,
+                                          ~UINT64_C(0) << 8,
+                                          ~UINT64_C(0)};
     const char *point = next_stop(scanner), *stop = point;
     if (__builtin_expect(point == at, 0)) {
         if (*at++ != ' ' || (point = stop = next_stop(scanner)) == at)
@@ -118,7 +133,8 @@ static inline const char *take_number(struct scanner *scanner, const char *at, c
         if (__builtin_expect(digits <= 8 && decimals - 1 < recipe->unit, 1)) {
             uint64_t moved = load_digits(stop - 9);
             uint64_t joined = moved ^ ((moved ^ load_digits(stop - 8)) & last_bytes[decimals]);
-            *out = (int64_t)(value_of_eight(joined & last_bytes[digits]) * powers_of_ten[recipe->unit - decimals]);
+            *out = (int64_t)(value_of_eight(joined & last_bytes[digits]) *
+                             powers_of_ten[recipe->unit - decimals]);
             return *out < MAX_DURATION_NS ? stop : NULL;
         }
     }
@@ -149,7 +165,8 @@ struct recipe *quick_recipes(const struct table_plan *plan)
 {
     const struct dialect *dialect = &plan->dialect;
     bool has_stamps = plan->start < plan->width && plan->columns[plan->start].is_stamp;
-    if (has_stamps || dialect->separator == dialect->decimal || dialect->separator == SEPARATOR_WIDE_BLANKS)
+    if (has_stamps || dialect->separator == dialect->decimal ||
+        dialect->separator == SEPARATOR_WIDE_BLANKS)
         return NULL;
     struct recipe *recipes = allocate(plan->width, sizeof *recipes);
     for (size_t i = 0; i < plan->width; i++)
@@ -168,7 +185,8 @@ void slice_take_plain_rows(struct slice *slice, struct span *rest)
     for (; row < full && at < end; row++, row_start = ++at) {
         const struct recipe *recipe = first;
         for (int64_t *out = row;; recipe++, out += stride, at++) {
-            at = __builtin_expect(recipe->skips, 0) ? skip_cell(&scanner, separator) : take_number(&scanner, at, mark, recipe, out);
+            at = __builtin_expect(recipe->skips, 0) ? skip_cell(&scanner, separator)
+                                                    : take_number(&scanner, at, mark, recipe, out);
             if (!at || recipe == last || *at != separator)
                 break;
         }

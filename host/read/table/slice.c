@@ -22,20 +22,26 @@ static bool read_stamp(struct slice *slice, struct span cell, int64_t *value)
 }
 
 /* Returns what is wrong with the cell, or NULL. */
-static const char *read_cell(struct slice *slice, const struct planned_column *column, struct span cell, int64_t *value)
+static const char *read_cell(struct slice *slice, const struct planned_column *column,
+                             struct span cell, int64_t *value)
 {
     *value = span_size(cell) ? UNKNOWN : ABSENT;
     if (!span_size(cell) || means_no_value(cell))
         return NULL;
     if (column->is_stamp)
-        return read_stamp(slice, cell, value) ? NULL : "is not a date and time like the column's first ones";
+        return read_stamp(slice, cell, value)
+                   ? NULL
+                   : "is not a date and time like the column's first ones";
     struct decimal number;
     int unit = column->role == ROLE_ID ? 0 : column->unit;
     bool is_number = parse_cell_number(cell, slice->plan->dialect.decimal, &number, &unit);
-    bool fits = is_number && decimal_scaled(&number, unit, value) && (column->role < ROLE_STAGE || llabs(*value) < MAX_DURATION_NS);
+    bool fits = is_number && decimal_scaled(&number, unit, value) &&
+                (column->role < ROLE_STAGE || llabs(*value) < MAX_DURATION_NS);
     if (fits || column->role == ROLE_ID)
         return NULL;
-    return is_number ? "is too large for a time. Check the column's unit, or choose the columns with --stages" : "is not a number. Correct it, or write nan for a time that is not known";
+    return is_number ? "is too large for a time. Check the column's unit, or choose the columns "
+                       "with --stages"
+                     : "is not a number. Correct it, or write nan for a time that is not known";
 }
 
 /* A cut inside the last number shows only where the column's numbers all have as many decimals. */
@@ -50,7 +56,8 @@ static bool ends_short(const struct slice *slice)
     struct span cell = VEC_LAST(slice->cells);
     if (!span_size(cell))
         return true;
-    return sample->numbers > 2 && parse_cell_number(cell, plan->dialect.decimal, &number, &unit) && number.fraction_digits < sample->fraction_digits;
+    return sample->numbers > 2 && parse_cell_number(cell, plan->dialect.decimal, &number, &unit) &&
+           number.fraction_digits < sample->fraction_digits;
 }
 
 static char *check_width(const struct slice *slice)
@@ -62,7 +69,10 @@ static char *check_width(const struct slice *slice)
         fits &= !span_size(cells->items[i]);
     for (size_t i = cells->count; i < plan->width; i++)
         fits &= !*plan->dialect.columns.items[i].heading;
-    return fits ? NULL : text_format("the row has %zu cells, and the header on line %zu has %zu. Complete the row or remove it, or start it with #", cells->count, plan->dialect.header_line, plan->width);
+    return fits ? NULL
+                : text_format("the row has %zu cells, and the header on line %zu has %zu. Complete "
+                              "the row or remove it, or start it with #",
+                              cells->count, plan->dialect.header_line, plan->width);
 }
 
 static char *read_cells(struct slice *slice)
@@ -70,9 +80,12 @@ static char *read_cells(struct slice *slice)
     const struct table_plan *plan = slice->plan;
     for (size_t i = 0; i < plan->width; i++) {
         struct span cell = i < slice->cells.count ? slice->cells.items[i] : span_of("");
-        const char *fault = plan->columns[i].role ? read_cell(slice, &plan->columns[i], cell, slice_column(slice, i) + slice->rows) : NULL;
+        const char *fault = plan->columns[i].role ? read_cell(slice, &plan->columns[i], cell,
+                                                              slice_column(slice, i) + slice->rows)
+                                                  : NULL;
         if (fault)
-            return text_format("\"%.*s\" in column \"%s\" %s", SPAN_ARGS(cell), plan->columns[i].name, fault);
+            return text_format("\"%.*s\" in column \"%s\" %s", SPAN_ARGS(cell),
+                               plan->columns[i].name, fault);
     }
     return NULL;
 }
@@ -83,7 +96,8 @@ static void keep_row(struct slice *slice)
     if (plan->start < plan->width && !is_known(slice_column(slice, plan->start)[slice->rows]))
         note(slice, ODD_NO_START);
     for (size_t i = 0; i < plan->width; i++) {
-        int64_t value = plan->columns[i].role >= ROLE_STAGE ? slice_column(slice, i)[slice->rows] : 0;
+        int64_t value =
+            plan->columns[i].role >= ROLE_STAGE ? slice_column(slice, i)[slice->rows] : 0;
         if (!is_known(value))
             note(slice, value == ABSENT && i != plan->total ? ODD_EMPTY_CELL : ODD_UNKNOWN_CELL);
     }
@@ -95,9 +109,12 @@ static void take_any_row(struct slice *slice, struct span *rest)
     struct cells *cells = &slice->cells;
     take_record(rest, slice->plan->dialect.separator, cells);
     slice->lines++;
-    if (is_summary_row(cells) && !cells->is_comment && (slice->plan->columns[0].role || !slice->plan->dialect.columns.items[0].texts || rest->at == rest->end)) {
+    if (is_summary_row(cells) && !cells->is_comment &&
+        (slice->plan->columns[0].role || !slice->plan->dialect.columns.items[0].texts ||
+         rest->at == rest->end)) {
         note(slice, ODD_SUMMARY_ROW);
-    } else if (!cells->is_comment && !cells_hold_nothing(cells) && !dialect_is_header(&slice->plan->dialect, cells)) {
+    } else if (!cells->is_comment && !cells_hold_nothing(cells) &&
+               !dialect_is_header(&slice->plan->dialect, cells)) {
         slice->error = check_width(slice);
         if (!slice->error)
             slice->error = read_cells(slice);

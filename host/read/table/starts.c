@@ -20,7 +20,8 @@ static void close_up_steps(struct trace *trace, struct pipeline *pipeline)
         if (is_clock_step(starts, row))
             VEC_ADD(steps) = row;
     if (steps.count && steps.count <= most) {
-        /* The last part keeps its times, since a clock's last setting is the likeliest to be right. */
+        /* The last part keeps its times, since a clock's last setting is the likeliest to be right.
+         */
         int64_t shift = 0;
         for (size_t row = pipeline->rows - 1; row-- > 0;) {
             int64_t start = column_get(starts, row), next = column_get(starts, row + 1);
@@ -32,7 +33,10 @@ static void close_up_steps(struct trace *trace, struct pipeline *pipeline)
             }
             column_set(starts, row, time_add(start, shift));
         }
-        texts_add(&trace->warnings, "%s: its times jump, as for appended runs or a clock being set; the %zu parts are laid one after another", pipeline->domain->source, pipeline->blind.count + 1);
+        texts_add(&trace->warnings,
+                  "%s: its times jump, as for appended runs or a clock being set; the %zu parts "
+                  "are laid one after another",
+                  pipeline->domain->source, pipeline->blind.count + 1);
     }
     free(steps.items);
 }
@@ -47,9 +51,11 @@ static bool fill_holes(struct column *starts)
             continue;
         if (at_end && known == SIZE_MAX)
             return false;
-        int64_t from = column_get(starts, known == SIZE_MAX ? row : known), to = at_end ? from : column_get(starts, row);
+        int64_t from = column_get(starts, known == SIZE_MAX ? row : known),
+                to = at_end ? from : column_get(starts, row);
         for (size_t hole = known + 1; hole < row; hole++)
-            column_set(starts, hole, from + (to - from) / (int64_t)(row - known) * (int64_t)(hole - known));
+            column_set(starts, hole,
+                       from + (to - from) / (int64_t)(row - known) * (int64_t)(hole - known));
         known = row;
     }
     return true;
@@ -67,12 +73,15 @@ static bool is_in_order(const struct column *starts)
     return true;
 }
 
-void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *column, const struct stamp *stamp)
+void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *column,
+                   const struct stamp *stamp)
 {
     struct column *starts = &pipeline->starts;
-    for (size_t row = 0, last = SIZE_MAX; stamp->base == BASE_TIME_OF_DAY && row < starts->count; row++) {
+    for (size_t row = 0, last = SIZE_MAX; stamp->base == BASE_TIME_OF_DAY && row < starts->count;
+         row++) {
         if (is_known(column_get(starts, row)) && last != SIZE_MAX)
-            column_set(starts, row, past_midnights(column_get(starts, row), column_get(starts, last)));
+            column_set(starts, row,
+                       past_midnights(column_get(starts, row), column_get(starts, last)));
         last = is_known(column_get(starts, row)) ? row : last;
     }
     if (starts->has_holes && !fill_holes(starts)) {
@@ -89,7 +98,9 @@ void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *c
     domain->first = column_get(starts, 0);
     domain->last = pipeline_end(pipeline, pipeline->rows - 1);
     domain->resolution_ns = stamp->resolution_ns;
-    domain->base = stamp->resolution_ns ? stamp->base : domain->first >= CLOCK_IS_SET_NS ? BASE_UTC : BASE_RELATIVE;
+    domain->base = stamp->resolution_ns               ? stamp->base
+                   : domain->first >= CLOCK_IS_SET_NS ? BASE_UTC
+                                                      : BASE_RELATIVE;
 
     /* With many rows to a stamp, the stamps say when but not how far apart. */
     size_t repeats = 0;
@@ -105,7 +116,9 @@ void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *c
         pipeline->placement = PLACED_BY_COARSE_STAMPS;
         domain->first = column_get(starts, 0);
         domain->last = pipeline_end(pipeline, pipeline->rows - 1);
-        texts_add(&trace->assumptions, "%s: rows that share a timestamp are spread evenly up to the next one", domain->source);
+        texts_add(&trace->assumptions,
+                  "%s: rows that share a timestamp are spread evenly up to the next one",
+                  domain->source);
     } else if (repeats && repeats + 1 == starts->count) {
         pipeline->placement = PLACED_BY_COARSE_STAMPS;
     }

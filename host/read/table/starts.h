@@ -5,6 +5,7 @@
 #include "host/read/text/stamp.h"
 
 /* `stamp` is zeroed if the column holds numbers. */
-void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *column, const struct stamp *stamp);
+void settle_starts(struct trace *trace, struct pipeline *pipeline, const char *column,
+                   const struct stamp *stamp);
 
 #endif

@@ -31,9 +31,11 @@ struct derived {
 };
 
 /* An empty cell is a stage that did not run. One that is not known leaves the sum unknown. */
-WIDE_VECTORS static void sum_stages(const struct slice *slice, int64_t *sums, struct derived *derived)
+WIDE_VECTORS static void sum_stages(const struct slice *slice, int64_t *sums,
+                                    struct derived *derived)
 {
-    bool has_holes = slice->oddities[ODD_UNKNOWN_CELL].count || slice->oddities[ODD_EMPTY_CELL].count;
+    bool has_holes =
+        slice->oddities[ODD_UNKNOWN_CELL].count || slice->oddities[ODD_EMPTY_CELL].count;
     size_t rows = slice->rows;
     memset(sums, 0, rows * sizeof *sums);
     for (size_t i = 0; i < slice->plan->width; i++) {
@@ -47,7 +49,9 @@ WIDE_VECTORS static void sum_stages(const struct slice *slice, int64_t *sums, st
         }
         for (size_t row = 0; has_holes && row < rows; row++) {
             if (values[row] != ABSENT)
-                sums[row] = is_known(values[row]) && is_known(sums[row]) ? time_add(sums[row], values[row]) : UNKNOWN;
+                sums[row] = is_known(values[row]) && is_known(sums[row])
+                                ? time_add(sums[row], values[row])
+                                : UNKNOWN;
             negatives += values[row] < 0 && is_known(values[row]);
         }
         derived->negative_cells += negatives;
@@ -65,22 +69,33 @@ static struct derived derive(const struct slice *slice)
     derived.totals = slice_column(slice, plan->total);
     for (size_t row = 0; row < slice->rows; row++) {
         int64_t sum = derived.unaccounted[row], total = derived.totals[row];
-        derived.unaccounted[row] = is_known(sum) && is_known(total) ? time_add(total, -sum) : UNKNOWN;
+        derived.unaccounted[row] =
+            is_known(sum) && is_known(total) ? time_add(total, -sum) : UNKNOWN;
         /* Rounding in the file alone can make a sum a little larger. */
         derived.overfull_rows += is_known(sum) && is_known(total) && sum > total + total / 100;
     }
     return derived;
 }
 
-static void add_columns(struct table *table, const struct slice *slice, const struct derived *derived)
+static void add_columns(struct table *table, const struct slice *slice,
+                        const struct derived *derived)
 {
     const struct table_plan *plan = &table->plan;
     struct pipeline *pipeline = table->pipeline;
     /* Room for the whole file at once spares the copies. Pages that stay unused cost nothing. */
-    size_t room = pipeline->rows ? 0 : (size_t)((double)slice->rows * 1.1 * (double)table->job->source->size / (double)span_size(slice->block.text));
+    size_t room = pipeline->rows
+                      ? 0
+                      : (size_t)((double)slice->rows * 1.1 * (double)table->job->source->size /
+                                 (double)span_size(slice->block.text));
     for (size_t i = 0; i < plan->width + 2; i++) {
-        struct column *column = i == plan->width ? &pipeline->totals : i > plan->width ? &pipeline->unaccounted : i == plan->start ? &pipeline->starts : table->stages[i] ? &table->stages[i]->durations : NULL;
-        const int64_t *values = i == plan->width ? derived->totals : i > plan->width ? derived->unaccounted : slice_column(slice, i);
+        struct column *column = i == plan->width   ? &pipeline->totals
+                                : i > plan->width  ? &pipeline->unaccounted
+                                : i == plan->start ? &pipeline->starts
+                                : table->stages[i] ? &table->stages[i]->durations
+                                                   : NULL;
+        const int64_t *values = i == plan->width  ? derived->totals
+                                : i > plan->width ? derived->unaccounted
+                                                  : slice_column(slice, i);
         if (column && values) {
             column_reserve(column, room);
             column_add_many(column, values, slice->rows);
@@ -107,7 +122,8 @@ static void add_slice(struct table *table, const struct slice *slice, const stru
     if (!table->stamp.resolution_ns)
         table->stamp = slice->stamp;
     if (slice->error)
-        problem_set(table->job->problem, "%s:%zu: %s", table->plan.path, table->lines, slice->error);
+        problem_set(table->job->problem, "%s:%zu: %s", table->plan.path, table->lines,
+                    slice->error);
 }
 
 /* Returns the slice's number, or SIZE_MAX when there is none left. */
@@ -118,7 +134,8 @@ static size_t take_slice(struct table *table, uint64_t *from, uint64_t *to)
     pthread_mutex_lock(&table->mutex);
     if (!table->failed && !table->line_too_long && table->offset < source->size) {
         *from = table->offset;
-        *to = table->offset = text_block_end(source, *from, SLICE_BYTES, table->plan.dialect.has_quotes);
+        *to = table->offset =
+            text_block_end(source, *from, SLICE_BYTES, table->plan.dialect.has_quotes);
         table->line_too_long = *to == 0;
         number = *to ? table->slices_taken++ : SIZE_MAX;
     }
@@ -172,14 +189,22 @@ static void report_oddities(const struct table *table)
     for (int kind = 0; kind < ODDITIES; kind++) {
         const struct oddity *oddity = &table->oddities[kind];
         if (oddity->count)
-            texts_add(kinds[kind].is_warning ? &trace->warnings : &trace->assumptions, oddity->count > 1 ? "%s:%zu: %s (%zu in all)" : "%s:%zu: %s", path, oddity->first_line, kinds[kind].text, oddity->count);
+            texts_add(kinds[kind].is_warning ? &trace->warnings : &trace->assumptions,
+                      oddity->count > 1 ? "%s:%zu: %s (%zu in all)" : "%s:%zu: %s", path,
+                      oddity->first_line, kinds[kind].text, oddity->count);
     }
     if (table->overfull_rows)
-        texts_add(&trace->warnings, "%s: in %zu rows the stages sum to more than the total; the file's own total is used", path, table->overfull_rows);
+        texts_add(
+            &trace->warnings,
+            "%s: in %zu rows the stages sum to more than the total; the file's own total is used",
+            path, table->overfull_rows);
     if (table->negative_cells)
-        texts_add(&trace->warnings, "%s: %zu stage times are negative, and are kept as written%s", path, table->negative_cells, table->pipeline->total_is_sum ? "" : "; the file's own total is used");
+        texts_add(&trace->warnings, "%s: %zu stage times are negative, and are kept as written%s",
+                  path, table->negative_cells,
+                  table->pipeline->total_is_sum ? "" : "; the file's own total is used");
     if (table->stamp.order_matters && table->plan.dates == DATES_UNKNOWN)
-        texts_add(&trace->assumptions, "%s: dates have the month first; --dates dmy changes that", path);
+        texts_add(&trace->assumptions, "%s: dates have the month first; --dates dmy changes that",
+                  path);
 }
 
 static const char *name_from_path(struct trace *trace, const char *path)
@@ -190,7 +215,8 @@ static const char *name_from_path(struct trace *trace, const char *path)
         const char *dot = name.end;
         while (dot > name.at && *--dot != '.')
             continue;
-        if (dot > name.at && span_is_one_of((struct span){dot + 1, name.end}, "gz|csv|tsv|txt|log|dat"))
+        if (dot > name.at &&
+            span_is_one_of((struct span){dot + 1, name.end}, "gz|csv|tsv|txt|log|dat"))
             name.end = dot;
     }
     return intern(&trace->names, name.at, span_size(name));
@@ -201,7 +227,8 @@ static bool read_rows(struct table *table)
     struct reading_job *job = table->job;
     const struct table_plan *plan = &table->plan;
     struct clock_domain *domain = trace_add_domain(job->trace, plan->path, BASE_NONE);
-    table->pipeline = trace_add_pipeline(job->trace, name_from_path(job->trace, plan->path), domain);
+    table->pipeline =
+        trace_add_pipeline(job->trace, name_from_path(job->trace, plan->path), domain);
     table->pipeline->total_is_sum = plan->total == plan->width;
     table->stages = allocate(plan->width, sizeof(struct stage *));
     for (size_t i = 0; i < plan->width; i++)
@@ -215,7 +242,10 @@ static bool read_rows(struct table *table)
     if (table->line_too_long)
         return fail_line_too_long(job->source, table->lines, job->problem);
     if (!table->pipeline->rows)
-        return fail(job->problem, "%s:%zu: the table has a header but no whole row. Check that the program ran to its end", plan->path, plan->dialect.header_line);
+        return fail(job->problem,
+                    "%s:%zu: the table has a header but no whole row. Check that the program ran "
+                    "to its end",
+                    plan->path, plan->dialect.header_line);
     report_oddities(table);
     if (plan->start < plan->width)
         settle_starts(job->trace, table->pipeline, plan->columns[plan->start].name, &table->stamp);
@@ -224,7 +254,8 @@ static bool read_rows(struct table *table)
 
 static bool read_table(struct reading_job *job)
 {
-    struct table table = {.job = job, .mutex = PTHREAD_MUTEX_INITIALIZER, .turn = PTHREAD_COND_INITIALIZER};
+    struct table table = {
+        .job = job, .mutex = PTHREAD_MUTEX_INITIALIZER, .turn = PTHREAD_COND_INITIALIZER};
     trace_add_input(job->trace, job->source->path, "table");
     bool done = table_plan_make(&table.plan, job) && read_rows(&table);
     table_plan_free(&table.plan);
@@ -232,4 +263,6 @@ static bool read_table(struct reading_job *job)
     return done;
 }
 
-const struct reader table_reader = {"stage timing tables (CSV and the like, with a header and a row a frame)", true, looks_like_table, read_table};
+const struct reader table_reader = {
+    "stage timing tables (CSV and the like, with a header and a row a frame)", true,
+    looks_like_table, read_table};

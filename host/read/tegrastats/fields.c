@@ -27,17 +27,20 @@ const char *find_tegrastats_body(struct span line)
         double value;
         span_take_blanks(&rest);
         bool starts_word = at == line.at || !is_letter(at[-1]);
-        if (starts_word && take_value(&rest, &value) && span_take(&rest, '/') && take_value(&rest, &value) && span_take_text(&rest, "mb"))
+        if (starts_word && take_value(&rest, &value) && span_take(&rest, '/') &&
+            take_value(&rest, &value) && span_take_text(&rest, "mb"))
             return at;
     }
     return NULL;
 }
 
-static struct field *add(struct parser *parser, enum sensor_kind kind, const char *unit, double value)
+static struct field *add(struct parser *parser, enum sensor_kind kind, const char *unit,
+                         double value)
 {
     struct field *field = &VEC_ADD(*parser->fields);
     *field = (struct field){.kind = kind, .unit = unit, .value = value};
-    size_t group = MIN_OF(span_size(parser->group), FIELD_NAME_BYTES / 4), size = MIN_OF(span_size(parser->name), FIELD_NAME_BYTES / 2);
+    size_t group = MIN_OF(span_size(parser->group), FIELD_NAME_BYTES / 4),
+           size = MIN_OF(span_size(parser->name), FIELD_NAME_BYTES / 2);
     if (group) {
         memcpy(field->name, parser->group.at, group);
         field->name[group++] = ' ';
@@ -61,7 +64,8 @@ static double take_clock(struct span *text)
     return highest;
 }
 
-static void add_core(struct parser *parser, int core, enum sensor_kind kind, double value, double sums[2])
+static void add_core(struct parser *parser, int core, enum sensor_kind kind, double value,
+                     double sums[2])
 {
     if (isnan(value))
         return;

@@ -13,7 +13,7 @@ struct log {
     struct reading_job *job;
     struct clock_domain *domain;
     VEC(struct sensor *) sensors;
-    size_t next_guess; /* fields come in the same order on every line */
+    size_t next_guess;  /* fields come in the same order on every line */
     VEC(int64_t) times; /* of the samples; UNKNOWN where a line has no stamp */
     struct stamp stamp; /* the first */
     struct line_fields fields;
@@ -43,14 +43,16 @@ static bool find_stamp(struct span prefix, struct stamp *stamp)
         if (take_stamp(&rest, DATES_UNKNOWN, stamp))
             return true;
         bool has_comma = memchr(rest.at, ',', span_size(span_take_word(&prefix))) != NULL;
-        if (take_decimal(&rest, has_comma ? ',' : '.', false, &seconds) && (rest.at == rest.end || strchr(" \t]:,;", *rest.at))) {
+        if (take_decimal(&rest, has_comma ? ',' : '.', false, &seconds) &&
+            (rest.at == rest.end || strchr(" \t]:,;", *rest.at))) {
             /* Milliseconds or nanoseconds since 1970 are far too large for seconds. */
             int unit = 9;
             while (unit && !decimal_scaled(&seconds, unit, &stamp->ns))
                 unit -= 3;
             if (!decimal_scaled(&seconds, unit, &stamp->ns))
                 return false;
-            decimal_scaled(&(struct decimal){.digits = 1}, MAX_OF(unit - seconds.fraction_digits, 0), &stamp->resolution_ns);
+            decimal_scaled(&(struct decimal){.digits = 1},
+                           MAX_OF(unit - seconds.fraction_digits, 0), &stamp->resolution_ns);
             stamp->base = stamp->ns >= CLOCK_IS_SET_NS ? BASE_UTC : BASE_RELATIVE;
             return true;
         }
@@ -63,13 +65,18 @@ static struct sensor *sensor_for(struct log *log, const struct field *field)
     for (size_t i = 0; i < log->sensors.count; i++) {
         size_t at = (log->next_guess + i) % log->sensors.count;
         struct sensor *sensor = log->sensors.items[at];
-        if (sensor->kind == field->kind && strcmp(sensor->unit, field->unit) == 0 && span_equals(span_of(sensor->name), span_of(field->name))) {
+        if (sensor->kind == field->kind && strcmp(sensor->unit, field->unit) == 0 &&
+            span_equals(span_of(sensor->name), span_of(field->name))) {
             log->next_guess = at + 1;
             return sensor;
         }
     }
     struct sensor *sensor = VEC_ADD(log->sensors) = allocate(1, sizeof *sensor);
-    *sensor = (struct sensor){.name = trace_name(log->job->trace, field->name), .unit = field->unit, .kind = field->kind, .is_part = field->is_part, .domain = log->domain};
+    *sensor = (struct sensor){.name = trace_name(log->job->trace, field->name),
+                              .unit = field->unit,
+                              .kind = field->kind,
+                              .is_part = field->is_part,
+                              .domain = log->domain};
     return sensor;
 }
 
@@ -97,7 +104,8 @@ static void add_line(struct log *log, struct span raw, bool is_last)
     bool interrupted = interrupt && interrupt > body;
     split_tegrastats_fields((struct span){body, interrupted ? interrupt : line.end}, &log->fields);
     if ((is_last || interrupted) && log->fields.count < log->previous_field_count) {
-        texts_add(&log->job->trace->warnings, "%s:%zu: the line is cut off, and is left out", log->domain->source, log->lines);
+        texts_add(&log->job->trace->warnings, "%s:%zu: the line is cut off, and is left out",
+                  log->domain->source, log->lines);
         return;
     }
     /* A rail that is cut to "VDD_SOC 21" has the shape of a clock. */
@@ -117,7 +125,9 @@ static bool read_lines(struct log *log)
     struct source *source = log->job->source;
     struct text_block block = {0};
     uint64_t offset = source->begin;
-    for (uint64_t end; offset < source->size && (end = text_block_end(source, offset, BLOCK_BYTES, false)) != 0; offset = end) {
+    for (uint64_t end;
+         offset < source->size && (end = text_block_end(source, offset, BLOCK_BYTES, false)) != 0;
+         offset = end) {
         text_block_load(&block, source, offset, (size_t)(end - offset));
         for (struct span rest = block.text; rest.at < rest.end;) {
             struct span line = take_line(&rest);
@@ -133,7 +143,8 @@ static int64_t typical_step(const int64_t *times, size_t count)
 {
     int64_t sum = 0, steps = 0;
     for (size_t i = 1; i < count; i++) {
-        if (is_known(times[i - 1]) && is_known(times[i]) && times[i] >= times[i - 1] && times[i] - times[i - 1] < NS_PER_MINUTE) {
+        if (is_known(times[i - 1]) && is_known(times[i]) && times[i] >= times[i - 1] &&
+            times[i] - times[i - 1] < NS_PER_MINUTE) {
             sum += times[i] - times[i - 1];
             steps++;
         }
@@ -161,11 +172,15 @@ static void mend_times(struct log *log)
             shift = time_add(times[i + 1] - written, -MAX_OF(step, log->stamp.resolution_ns));
             jumps++;
         }
-        times[i] = is_known(written) ? MIN_OF(time_add(written, shift), times[i + 1]) : time_add(times[i + 1], -step);
+        times[i] = is_known(written) ? MIN_OF(time_add(written, shift), times[i + 1])
+                                     : time_add(times[i + 1], -step);
         later = is_known(written) ? written : later;
     }
     if (jumps)
-        texts_add(&log->job->trace->warnings, "%s: its times jump, as for appended runs or a clock being set; the %zu parts are laid one after another", log->domain->source, jumps + 1);
+        texts_add(&log->job->trace->warnings,
+                  "%s: its times jump, as for appended runs or a clock being set; the %zu parts "
+                  "are laid one after another",
+                  log->domain->source, jumps + 1);
     if (log->stamp.resolution_ns == NS_PER_S && times[0] < times[count - 1] && step <= NS_PER_S)
         spread_repeated_stamps(times, count);
 }
@@ -199,17 +214,23 @@ static void hand_over(struct log *log)
     }
     log->sensors.count = 0;
     if (dead)
-        texts_add(&trace->assumptions, "%s: left out as offline or stuck at a fixed value: %s", log->domain->source, dead);
+        texts_add(&trace->assumptions, "%s: left out as offline or stuck at a fixed value: %s",
+                  log->domain->source, dead);
     if (log->other_lines)
-        texts_add(&trace->assumptions, "%s: lines that are not tegrastats output are left out: %zu", log->domain->source, log->other_lines);
+        texts_add(&trace->assumptions, "%s: lines that are not tegrastats output are left out: %zu",
+                  log->domain->source, log->other_lines);
     free(dead);
 }
 
 static bool read_log(struct reading_job *job)
 {
-    struct log log = {.job = job, .domain = trace_add_domain(job->trace, job->source->path, BASE_NONE)};
+    struct log log = {.job = job,
+                      .domain = trace_add_domain(job->trace, job->source->path, BASE_NONE)};
     trace_add_input(job->trace, job->source->path, "tegrastats");
-    bool done = read_lines(&log) && (log.times.count || fail(job->problem, "%s: it changed while it was read. Try again", job->source->path));
+    bool done =
+        read_lines(&log) &&
+        (log.times.count ||
+         fail(job->problem, "%s: it changed while it was read. Try again", job->source->path));
     if (done) {
         if (log.stamp.resolution_ns)
             mend_times(&log);

@@ -28,11 +28,13 @@ static bool take_quoted(struct span *text, struct span *cell)
 
 static bool split(struct span text, char separator, struct cells *cells)
 {
-    bool closed = true, aligned = separator == SEPARATOR_BLANKS || separator == SEPARATOR_WIDE_BLANKS;
+    bool closed = true,
+         aligned = separator == SEPARATOR_BLANKS || separator == SEPARATOR_WIDE_BLANKS;
     struct span trimmed = span_trim(text);
     cells->is_comment = span_take(&trimmed, '#') || span_take_text(&trimmed, "//");
     /* "#N/A" is a value. */
-    if (cells->is_comment && span_starts_with(trimmed, 'N') && span_find(trimmed, "n/a") == trimmed.at)
+    if (cells->is_comment && span_starts_with(trimmed, 'N') &&
+        span_find(trimmed, "n/a") == trimmed.at)
         cells->is_comment = false;
     else if (cells->is_comment)
         text.at = trimmed.at;
@@ -60,7 +62,8 @@ void take_record(struct span *rest, char separator, struct cells *cells)
 {
     struct span first = take_line(rest), further = *rest;
     cells->raw = first;
-    for (cells->lines = 1; !split(clean_line(cells->raw, &cells->copy), separator, cells); cells->lines++) {
+    for (cells->lines = 1; !split(clean_line(cells->raw, &cells->copy), separator, cells);
+         cells->lines++) {
         if (further.at == further.end || cells->lines == MAX_LINES_IN_A_CELL || cells->is_comment) {
             cells->raw = first;
             cells->lines = 1;

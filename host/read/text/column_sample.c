@@ -10,7 +10,10 @@ bool is_summary_row(const struct cells *cells)
         struct span name = *cell;
         name.end -= span_size(name) && name.end[-1] == ':';
         if (span_size(name))
-            return span_is_one_of(name, "total|totals|grand total|sum|mean|average|avg|median|min|max|std|stddev|stdev|p50|p90|p95|p99|count");
+            return span_is_one_of(
+                name,
+                "total|totals|grand "
+                "total|sum|mean|average|avg|median|min|max|std|stddev|stdev|p50|p90|p95|p99|count");
     }
     return false;
 }
@@ -36,12 +39,14 @@ static void describe_numbers(struct column_sample *column, double *values)
         return;
     column->first = values[0];
     column->last = values[count - 1];
-    column->rises = column->last > column->first;
+    size_t falls = 0, climbs = 0;
     double *steps = allocate(count, sizeof *steps);
     for (size_t i = 1; i < count; i++) {
         steps[i - 1] = values[i] - values[i - 1];
-        column->rises &= steps[i - 1] >= 0;
+        falls += steps[i - 1] < 0;
+        climbs += steps[i - 1] > 0;
     }
+    column->rises = climbs > 4 * falls;
     column->typical_step = median_size(steps, count - 1);
     column->typical = median_size(values, count);
     free(steps);
@@ -52,10 +57,15 @@ static void sample_cell(struct column_sample *column, struct span cell, char mar
     struct decimal number;
     struct stamp stamp;
     struct span rest = cell;
-    if (parse_cell_number(cell, mark, &number, &column->cell_unit)) {
+    int unit = NO_UNIT;
+    if (parse_cell_number(cell, mark, &number, &unit)) {
+        column->cell_unit = column->numbers && column->cell_unit == NO_UNIT ? NO_UNIT : unit;
         double value = decimal_value(&number);
         column->has_fractions |= value != floor(value);
-        column->fraction_digits = !column->numbers || column->fraction_digits == number.fraction_digits ? number.fraction_digits : -1;
+        column->fraction_digits =
+            !column->numbers || column->fraction_digits == number.fraction_digits
+                ? number.fraction_digits
+                : -1;
         values[column->numbers++] = value;
     } else if (take_stamp(&rest, DATES_UNKNOWN, &stamp) && rest.at == rest.end) {
         column->stamps++;
@@ -75,10 +85,12 @@ void sample_columns(struct dialect *dialect, struct span body, size_t most_rows)
         take_record(&body, dialect->separator, &cells);
         /* An unended last line may be cut off, and is judged against the others. */
         bool doubtful = row > 2 && is_unended(cells.raw, body);
-        if (doubtful || cells.is_comment || cells_hold_nothing(&cells) || dialect_is_header(dialect, &cells) || is_summary_row(&cells))
+        if (doubtful || cells.is_comment || cells_hold_nothing(&cells) ||
+            dialect_is_header(dialect, &cells) || is_summary_row(&cells))
             continue;
         for (size_t i = 0; i < MIN_OF(width, cells.count); i++)
-            sample_cell(&dialect->columns.items[i], cells.items[i], dialect->decimal, values + i * most_rows);
+            sample_cell(&dialect->columns.items[i], cells.items[i], dialect->decimal,
+                        values + i * most_rows);
     }
     for (size_t i = 0; i < width; i++)
         describe_numbers(&dialect->columns.items[i], values + i * most_rows);

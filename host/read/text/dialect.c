@@ -13,7 +13,9 @@ static bool is_value(struct span cell)
     struct decimal number;
     struct stamp stamp;
     int unit = NO_UNIT;
-    return parse_cell_number(cell, '.', &number, &unit) || parse_cell_number(cell, ',', &number, &unit) || (take_stamp(&cell, DATES_UNKNOWN, &stamp) && cell.at == cell.end);
+    return parse_cell_number(cell, '.', &number, &unit) ||
+           parse_cell_number(cell, ',', &number, &unit) ||
+           (take_stamp(&cell, DATES_UNKNOWN, &stamp) && cell.at == cell.end);
 }
 
 static size_t count_values(const struct cells *cells)
@@ -34,20 +36,23 @@ struct fit {
     size_t header_line, body_line;
 };
 
-static void fit_rows(struct fit *fit, struct span head, struct cells *cells)
+static void fit_rows(struct fit *fit, struct span head, struct cells *cells,
+                     size_t other_than_width)
 {
     size_t *values_by_width = allocate(MAX_COLUMNS + 1, sizeof *values_by_width), most = 0;
     struct span rest = head;
     for (int i = 0; i < SAMPLE_RECORDS && rest.at < rest.end; i++) {
         take_record(&rest, fit->separator, cells);
-        if (cells->count <= MAX_COLUMNS && (values_by_width[cells->count] += count_values(cells)) > fit->values) {
+        if (cells->count <= MAX_COLUMNS && cells->count != other_than_width &&
+            (values_by_width[cells->count] += count_values(cells)) > fit->values) {
             fit->width = cells->count;
             fit->values = values_by_width[cells->count];
         }
     }
     free(values_by_width);
     rest = head;
-    for (size_t i = 0, line = 1; i < SAMPLE_RECORDS && rest.at < rest.end; i++, line += cells->lines) {
+    for (size_t i = 0, line = 1; i < SAMPLE_RECORDS && rest.at < rest.end;
+         i++, line += cells->lines) {
         take_record(&rest, fit->separator, cells);
         if (cells->count == fit->width && count_values(cells) > most) {
             most = count_values(cells);
@@ -66,14 +71,16 @@ static size_t filled_width(const struct cells *cells)
     return width;
 }
 
-/* A header has a name over each of a row's values. The first may be missing, as pandas writes it. */
+/* A header has a name over each of a row's values. The first may be missing, as pandas writes it.
+ */
 static bool could_head(const struct cells *cells, const struct cells *row)
 {
     if (filled_width(cells) > row->count || cells_hold_nothing(cells))
         return false;
     for (size_t i = 0; i < row->count; i++) {
         struct span name = i < cells->count ? cells->items[i] : span_of("");
-        if (is_value(row->items[i]) && (span_size(name) ? is_value(name) || means_no_value(name) : i > 0))
+        if (is_value(row->items[i]) &&
+            (span_size(name) ? is_value(name) || means_no_value(name) : i > 0))
             return false;
     }
     return true;
@@ -97,7 +104,8 @@ static bool is_unit_row(const struct cells *cells)
     return units > others && !count_values(cells);
 }
 
-/* The header is the last line that could be one before the first row; a comment only if no other. */
+/* The header is the last line that could be one before the first row; a comment only if no other.
+ */
 static void fit_header(struct fit *fit, struct span head, struct cells *cells)
 {
     struct cells row = {0};
@@ -124,19 +132,28 @@ static void fit_header(struct fit *fit, struct span head, struct cells *cells)
     cells_free(&row);
 }
 
+/* A header that fits counts for much, but not for more than most of the file's numbers. */
+static size_t score(const struct fit *fit)
+{
+    return fit->values * (fit->header ? 4 : 1);
+}
+
 static struct fit best_fit(struct span head)
 {
     struct cells cells = {0};
     struct fit best = {0};
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        struct fit fit = {.separator = separators[i]};
-        fit_rows(&fit, head, &cells);
-        if (fit.values)
-            fit_header(&fit, head, &cells);
-        bool headed = fit.header != NULL, best_headed = best.header != NULL;
-        /* A header that fits counts for much, but not for more than most of the file's numbers. */
-        if (fit.values * (headed ? 4 : 1) > best.values * (best_headed ? 4 : 1))
-            best = fit;
+        struct fit fit = {0};
+        /* In a short file, a few broken rows can outvote the width that the header has. */
+        for (int attempt = 0; attempt < 2 && !fit.header && (!attempt || fit.values); attempt++) {
+            size_t tried = fit.width;
+            fit = (struct fit){.separator = separators[i]};
+            fit_rows(&fit, head, &cells, tried);
+            if (fit.values)
+                fit_header(&fit, head, &cells);
+            if (score(&fit) > score(&best))
+                best = fit;
+        }
     }
     cells_free(&cells);
     return best;
@@ -158,7 +175,8 @@ static bool is_lone_header(struct span head)
 bool looks_like_table(struct span head)
 {
     struct span text = span_trim(head);
-    if (span_starts_with(text, '{') || span_take_text(&text, "[{") || span_take_text(&text, "<?xml"))
+    if (span_starts_with(text, '{') || span_take_text(&text, "[{") ||
+        span_take_text(&text, "<?xml"))
         return false;
     return best_fit(head).values || is_lone_header(head);
 }
@@ -174,7 +192,9 @@ static void take_headings(struct dialect *dialect, const struct fit *fit, struct
         struct span name = i < names.count ? names.items[i] : span_of("");
         struct span unit = i < units.count ? without_brackets(units.items[i]) : span_of("");
         bool has_unit = span_size(unit) && !means_no_value(unit);
-        VEC_ADD(dialect->columns) = (struct column_sample){.heading = text_format(has_unit ? "%.*s [%.*s]" : "%.*s", (int)span_size(name), name.at, (int)span_size(unit), unit.at)};
+        VEC_ADD(dialect->columns) = (struct column_sample){
+            .heading = text_format(has_unit ? "%.*s [%.*s]" : "%.*s", (int)span_size(name), name.at,
+                                   (int)span_size(unit), unit.at)};
     }
     cells_free(&names);
     cells_free(&units);
@@ -185,9 +205,11 @@ bool dialect_is_header(const struct dialect *dialect, const struct cells *cells)
     if (is_unit_row(cells))
         return true;
     for (size_t i = 0; i < dialect->columns.count; i++) {
-        struct span heading = span_of(dialect->columns.items[i].heading), cell = i < cells->count ? cells->items[i] : span_of("");
+        struct span heading = span_of(dialect->columns.items[i].heading),
+                    cell = i < cells->count ? cells->items[i] : span_of("");
         /* The heading may have gained a unit from the row below it. */
-        if (span_size(heading) > span_size(cell) + 1 && memcmp(heading.at + span_size(cell), " [", 2) == 0)
+        if (span_size(heading) > span_size(cell) + 1 &&
+            memcmp(heading.at + span_size(cell), " [", 2) == 0)
             heading.end = heading.at + span_size(cell);
         if (!span_equals(heading, cell))
             return false;
@@ -196,7 +218,8 @@ bool dialect_is_header(const struct dialect *dialect, const struct cells *cells)
 }
 
 /* Only numbers that can be read one way alone have a vote. "1,234" has none. */
-static bool choose_decimal(struct dialect *dialect, const char *path, struct span body, struct problem *problem)
+static bool choose_decimal(struct dialect *dialect, const char *path, struct span body,
+                           struct problem *problem)
 {
     struct cells cells = {0};
     size_t points = 0, commas = 0, any_points = 0, any_commas = 0;
@@ -217,18 +240,34 @@ static bool choose_decimal(struct dialect *dialect, const char *path, struct spa
     dialect->decimal = commas > points || (!points && any_commas > any_points) ? ',' : '.';
     dialect->decimal_is_guess = !points && !commas && any_commas;
     if (dialect->decimal_is_guess && dialect->separator == ',' && !any_points)
-        return fail(problem, "%s:%zu: in numbers such as \"1,234\" the comma could be a decimal mark or a thousands mark. Give --decimal , or --decimal .", path, dialect->body_line);
+        return fail(problem,
+                    "%s:%zu: in numbers such as \"1,234\" the comma could be a decimal mark or a "
+                    "thousands mark. Give --decimal , or --decimal .",
+                    path, dialect->body_line);
     return true;
 }
 
-bool dialect_detect(struct dialect *dialect, const char *path, struct span head, char decimal, struct problem *problem)
+bool dialect_detect(struct dialect *dialect, const char *path, struct span head, char decimal,
+                    struct problem *problem)
 {
     struct fit fit = best_fit(head);
     if (!fit.values)
-        return fail(problem, "%s:1: the table has a header but no rows. Check that the program ran to its end; edgeprof reads tables with a row a frame, tegrastats logs and .eprof captures", path);
+        return fail(
+            problem,
+            "%s:1: the table has a header but no rows. Check that the program ran to its end; "
+            "edgeprof reads tables with a row a frame, tegrastats logs and .eprof captures",
+            path);
     if (!fit.header)
-        return fail(problem, "%s:%zu: no header above this row names its %zu cells. Put one first, such as frame,capture,infer, with a name for each cell", path, fit.first_row_line, fit.width);
-    *dialect = (struct dialect){.separator = fit.separator, .decimal = decimal, .has_quotes = memchr(head.at, '"', span_size(head)) != NULL, .header_line = fit.header_line, .body_offset = (size_t)(fit.body - head.at), .body_line = fit.body_line};
+        return fail(problem,
+                    "%s:%zu: no header above this row names its %zu cells. Put one first, such as "
+                    "frame,capture,infer, with a name for each cell",
+                    path, fit.first_row_line, fit.width);
+    *dialect = (struct dialect){.separator = fit.separator,
+                                .decimal = decimal,
+                                .has_quotes = memchr(head.at, '"', span_size(head)) != NULL,
+                                .header_line = fit.header_line,
+                                .body_offset = (size_t)(fit.body - head.at),
+                                .body_line = fit.body_line};
     take_headings(dialect, &fit, head);
     struct span body = {fit.body, head.end};
     if (!decimal && !choose_decimal(dialect, path, body, problem))

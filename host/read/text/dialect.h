@@ -11,9 +11,9 @@ struct column_sample {
     char *heading;
     size_t numbers, stamps, texts;
     bool has_fractions;
-    int fraction_digits; /* if all its numbers have as many; else -1 */
-    int cell_unit;       /* if its cells carry a time unit */
-    bool rises;          /* it never falls, and is not constant */
+    int fraction_digits;         /* if all its numbers have as many; else -1 */
+    int cell_unit;               /* if all its numbers carry a time unit */
+    bool rises;                  /* far more often than it falls */
     double first, last, typical; /* `typical` is the median size */
     double typical_step;
 };
@@ -23,15 +23,16 @@ struct dialect {
     bool has_quotes;
     bool header_is_comment;
     bool decimal_is_guess;
-    size_t header_line;  /* counted from 1 */
-    size_t body_offset;  /* into the head */
+    size_t header_line; /* counted from 1 */
+    size_t body_offset; /* into the head */
     size_t body_line;
     VEC(struct column_sample) columns;
 };
 
 bool looks_like_table(struct span head);
 /* `decimal` is the user's choice, or 0. */
-bool dialect_detect(struct dialect *dialect, const char *path, struct span head, char decimal, struct problem *problem);
+bool dialect_detect(struct dialect *dialect, const char *path, struct span head, char decimal,
+                    struct problem *problem);
 bool dialect_is_header(const struct dialect *dialect, const struct cells *cells);
 void dialect_free(struct dialect *dialect);
 

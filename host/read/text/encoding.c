@@ -28,12 +28,14 @@ static bool convert_utf16(struct source *source, int high, struct problem *probl
     uint8_t in[STEP_BYTES];
     char out[2 * STEP_BYTES];
     uint32_t lead = 0;
-    for (uint64_t offset = 0, size; (size = source_read(source, offset, in, sizeof in)) != 0; offset += size) {
+    for (uint64_t offset = 0, size; (size = source_read(source, offset, in, sizeof in)) != 0;
+         offset += size) {
         char *at = out;
         for (size_t i = 0; i + 1 < size; i += 2) {
             uint32_t unit = (uint32_t)in[i + (size_t)high] << 8 | in[i + !high];
             if (unit >> 10 == 0xDC00 >> 10)
-                at = utf8_put(at, lead ? 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)) : 0xFFFD);
+                at =
+                    utf8_put(at, lead ? 0x10000 + ((lead & 0x3FF) << 10 | (unit & 0x3FF)) : 0xFFFD);
             else if (unit >> 10 != 0xD800 >> 10 && unit != 0xFEFF)
                 at = utf8_put(at, unit);
             lead = unit >> 10 == 0xD800 >> 10 ? unit : 0;
@@ -56,10 +58,12 @@ static void cut_zero_tail(struct source *source, struct texts *warnings)
         source->size -= size - left;
     }
     if (source->size && source->size < whole)
-        texts_add(warnings, "%s ends in zeros, as after a power cut; all before them is read", source->path);
+        texts_add(warnings, "%s ends in zeros, as after a power cut; all before them is read",
+                  source->path);
 }
 
-bool decode_text(struct source *source, struct span head, struct texts *warnings, struct problem *problem)
+bool decode_text(struct source *source, struct span head, struct texts *warnings,
+                 struct problem *problem)
 {
     int high = utf16_high_byte(head);
     if (high != NOT_UTF16 && !convert_utf16(source, high, problem))

@@ -7,7 +7,8 @@
 #include "host/read/text/span.h"
 
 /* Turns UTF-16 into UTF-8, and leaves out a byte-order mark and a zero-filled tail. */
-bool decode_text(struct source *source, struct span head, struct texts *warnings, struct problem *problem);
+bool decode_text(struct source *source, struct span head, struct texts *warnings,
+                 struct problem *problem);
 bool looks_binary(struct span head);
 
 #endif

@@ -7,7 +7,8 @@ enum { PEEK_BYTES = 4096 };
 struct span take_line(struct span *rest)
 {
     const char *at = rest->at;
-    while (at < rest->end && *at != '\n' && *at != '\r' && !(*at == 0 && at + 1 < rest->end && at[1] == 0))
+    while (at < rest->end && *at != '\n' && *at != '\r' &&
+           !(*at == 0 && at + 1 < rest->end && at[1] == 0))
         at++;
     struct span line = {rest->at, at};
     rest->at = at;
@@ -25,7 +26,10 @@ static bool has_odd_quotes(struct source *source, uint64_t from, uint64_t to)
 {
     char bytes[16 * PEEK_BYTES];
     bool odd = false;
-    for (size_t size; from < to && (size = source_read(source, from, bytes, (size_t)MIN_OF(sizeof bytes, to - from))) != 0; from += size)
+    for (size_t size;
+         from < to &&
+         (size = source_read(source, from, bytes, (size_t)MIN_OF(sizeof bytes, to - from))) != 0;
+         from += size)
         for (size_t i = 0; i < size; i++)
             odd ^= bytes[i] == '"';
     return odd;
@@ -46,7 +50,8 @@ static uint64_t next_line_start(struct source *source, uint64_t offset)
 
 uint64_t text_block_end(struct source *source, uint64_t offset, size_t size, bool quoted)
 {
-    uint64_t plain_end = next_line_start(source, MIN_OF(offset + size, source->size)), end = plain_end;
+    uint64_t plain_end = next_line_start(source, MIN_OF(offset + size, source->size)),
+             end = plain_end;
     bool inside = quoted && end && has_odd_quotes(source, offset, end);
     for (int i = 0; inside && end && i < MAX_LINES_IN_A_CELL; i++) {
         uint64_t next = next_line_start(source, end);
@@ -77,7 +82,9 @@ void text_block_free(struct text_block *block)
 
 bool fail_line_too_long(const struct source *source, size_t after_line, struct problem *problem)
 {
-    return fail(problem, "%s: a line after line %zu is longer than %d bytes. Is part of the file damaged?", source->path, after_line, MAX_LINE_BYTES);
+    return fail(problem,
+                "%s: a line after line %zu is longer than %d bytes. Is part of the file damaged?",
+                source->path, after_line, MAX_LINE_BYTES);
 }
 
 /* ECMA-48: a control sequence, an operating-system command, or a short escape. */
@@ -110,7 +117,8 @@ struct span clean_line(struct span line, struct line_copy *copy)
     char *out = copy->items;
     while (line.at < line.end) {
         const char *start = line.at;
-        uint32_t character = (uint8_t)*start < 0x80 ? (uint8_t)*line.at++ : utf8_next(&line.at, line.end);
+        uint32_t character =
+            (uint8_t)*start < 0x80 ? (uint8_t)*line.at++ : utf8_next(&line.at, line.end);
         if (character == 0x1B) {
             skip_escape(&line);
         } else if (plain_form(character)) {

@@ -22,7 +22,9 @@ static size_t count_digits(struct span text)
 static bool take_group_mark(struct span *text, char mark)
 {
     struct span rest = *text;
-    bool marked = span_take(&rest, mark == '.' ? ',' : '.') || span_take(&rest, ' ') || span_take(&rest, '\'') || span_take_text(&rest, "\xC2\xA0") || span_take_text(&rest, "\xE2\x80\xAF");
+    bool marked = span_take(&rest, mark == '.' ? ',' : '.') || span_take(&rest, ' ') ||
+                  span_take(&rest, '\'') || span_take_text(&rest, "\xC2\xA0") ||
+                  span_take_text(&rest, "\xE2\x80\xAF");
     if (!marked || count_digits(rest) != 3)
         return false;
     *text = rest;
@@ -90,12 +92,15 @@ double decimal_value(const struct decimal *number)
 {
     double digits = number->negative ? -(double)number->digits : (double)number->digits;
     /* Powers of ten up to 22 are exact and their inverses are not, so small numbers divide. */
-    return number->exponent < 0 ? digits / pow(10, -number->exponent) : digits * pow(10, number->exponent);
+    return number->exponent < 0 ? digits / pow(10, -number->exponent)
+                                : digits * pow(10, number->exponent);
 }
 
 bool means_no_value(struct span cell)
 {
-    return span_is_one_of(cell, "nan|-nan|+nan|nan(ind)|-nan(ind)|inf|-inf|+inf|infinity|-infinity|na|n/a|#n/a|<na>|nat|null|none|nil|-|--|?|#div/0!|#value!|#ref!|#num!|#name?");
+    return span_is_one_of(
+        cell, "nan|-nan|+nan|nan(ind)|-nan(ind)|inf|-inf|+inf|infinity|-infinity|na|n/a|#n/"
+              "a|<na>|nat|null|none|nil|-|--|?|#div/0!|#value!|#ref!|#num!|#name?");
 }
 
 int time_unit(struct span word)

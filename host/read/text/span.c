@@ -13,7 +13,8 @@ bool span_equals(struct span a, struct span b)
 bool span_take_text(struct span *span, const char *lower_case)
 {
     struct span text = span_of(lower_case);
-    bool there = span_size(*span) >= span_size(text) && span_equals((struct span){span->at, span->at + span_size(text)}, text);
+    bool there = span_size(*span) >= span_size(text) &&
+                 span_equals((struct span){span->at, span->at + span_size(text)}, text);
     span->at += there ? span_size(text) : 0;
     return there;
 }

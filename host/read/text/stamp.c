@@ -17,7 +17,8 @@ static int take_number(struct span *text, int most, int *value)
 static int take_name(struct span *text, const char *abbreviations)
 {
     for (size_t i = 0; abbreviations[3 * i] && span_size(*text) >= 3; i++) {
-        if (span_equals((struct span){text->at, text->at + 3}, (struct span){abbreviations + 3 * i, abbreviations + 3 * i + 3})) {
+        if (span_equals((struct span){text->at, text->at + 3},
+                        (struct span){abbreviations + 3 * i, abbreviations + 3 * i + 3})) {
             while (text->at < text->end && is_letter(*text->at))
                 text->at++;
             return (int)i + 1;
@@ -36,7 +37,8 @@ static void skip_any_of(struct span *text, const char *marks)
 static int64_t days_since_1970(int year, int month, int day)
 {
     int64_t years = year - (month <= 2), months = (month + 9) % 12;
-    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719469;
+    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day -
+           719469;
 }
 
 static bool take_date(struct span *text, enum date_order order, struct stamp *stamp)
@@ -55,13 +57,17 @@ static bool take_date(struct span *text, enum date_order order, struct stamp *st
         skip_any_of(text, i < 2 ? "-/., " : ",_T -");
     }
     int year = parts[2], month = parts[0], day = parts[1];
-    bool day_first = named == 1 || (named < 0 && (parts[0] > 12 || (parts[1] <= 12 && (order == DATES_DAY_FIRST || (order == DATES_UNKNOWN && dotted)))));
+    bool day_first =
+        named == 1 ||
+        (named < 0 && (parts[0] > 12 || (parts[1] <= 12 && (order == DATES_DAY_FIRST ||
+                                                            (order == DATES_UNKNOWN && dotted)))));
     if (digits[0] == 4) {
         year = parts[0], month = parts[1], day = parts[2];
     } else {
         year += digits[2] > 2 ? 0 : year < 69 ? 2000 : 1900;
         month = parts[day_first], day = parts[!day_first];
-        stamp->order_matters = named < 0 && !dotted && parts[0] != parts[1] && parts[0] <= 12 && parts[1] <= 12;
+        stamp->order_matters =
+            named < 0 && !dotted && parts[0] != parts[1] && parts[0] <= 12 && parts[1] <= 12;
     }
     if (year < FIRST_YEAR || year > LAST_YEAR || month < 1 || month > 12 || day < 1 || day > 31)
         return false;

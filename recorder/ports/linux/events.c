@@ -41,7 +41,8 @@ static const struct pool_view *joined_view;
  * core that shares no cache with this one, they would nearly double the cost of an event. */
 enum { FETCH_AHEAD_WORDS = 48 };
 #ifdef __x86_64__
-#define fetch_for_writing(word, ahead) __asm__ volatile("prefetchw %c1(%0)" ::"r"(word), "i"(8 * (ahead)))
+#define fetch_for_writing(word, ahead) \
+    __asm__ volatile("prefetchw %c1(%0)" ::"r"(word), "i"(8 * (ahead)))
 #else
 #define fetch_for_writing(word, ahead) __builtin_prefetch((const char *)(word) + 8 * (ahead), 1)
 #endif
@@ -120,7 +121,8 @@ static bool open_chunk(const struct pool_view *view)
 static void commit(uint64_t ticks, uint16_t id, const uint64_t *args, uint32_t count)
 {
     uint64_t *word = self.chunk->words + self.used;
-    *word = (ticks - self.base_ticks) << EVENT_TICKS_SHIFT | self.salt | count << EVENT_ARGS_SHIFT | id;
+    *word =
+        (ticks - self.base_ticks) << EVENT_TICKS_SHIFT | self.salt | count << EVENT_ARGS_SHIFT | id;
     for (uint32_t i = 0; i < count; i++)
         *++word = args[i];
     self.arg_words += count;
@@ -148,7 +150,8 @@ static bool record_in_new_chunk(uint16_t id, const uint64_t *args, uint32_t coun
 
 static bool record_in_open_chunk(uint16_t id, const uint64_t *args, uint32_t count)
 {
-    if (!self.chunk || self.used + count >= CHUNK_WORDS || self.chunk->dropped != LOAD(self.dropped))
+    if (!self.chunk || self.used + count >= CHUNK_WORDS ||
+        self.chunk->dropped != LOAD(self.dropped))
         return false;
     uint64_t ticks = ticks_ordered(self.uses_counter);
     if ((ticks - self.base_ticks) >> EVENT_TICKS_BITS)
@@ -260,7 +263,10 @@ static uint64_t measure_event_cost_ps(bool uses_counter)
     static eprof_site site = {"", NULL, 1, EPROF_KIND_ZONE};
     int64_t best_ns = INT64_MAX;
     for (int round = 0; round < ROUNDS; round++) {
-        self = (struct thread){.chunk = &scratch, .base_ticks = ticks_ordered(uses_counter) - 1000000, .fast_words = uses_counter ? CHUNK_WORDS : 0, .uses_counter = uses_counter};
+        self = (struct thread){.chunk = &scratch,
+                               .base_ticks = ticks_ordered(uses_counter) - 1000000,
+                               .fast_words = uses_counter ? CHUNK_WORDS : 0,
+                               .uses_counter = uses_counter};
         int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
         for (int i = 0; i < EVENTS; i++)
             eprof_mark(&site);

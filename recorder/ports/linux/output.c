@@ -55,7 +55,8 @@ bool eprof_output_configure(void)
 
     char folder[PATH_MAX] = "";
     bool relative = *path != '/' && getcwd(folder, sizeof folder);
-    if (snprintf(output.path, sizeof output.path, "%s%s%s", folder, relative ? "/" : "", path) >= (int)sizeof output.path) {
+    if (snprintf(output.path, sizeof output.path, "%s%s%s", folder, relative ? "/" : "", path) >=
+        (int)sizeof output.path) {
         eprof_warn("not recording: the path in EPROF_OUT is too long");
         return false;
     }
@@ -101,7 +102,8 @@ static int create_in_folder(char path[PATH_MAX])
     char suffix[32];
     run_suffix(suffix);
     for (int number = 0;; number++) {
-        if (snprintf(path, PATH_MAX, "%s/%.64s-%d-%d%s", output.path, program_invocation_short_name, getpid(), number, suffix) >= PATH_MAX)
+        if (snprintf(path, PATH_MAX, "%s/%.64s-%d-%d%s", output.path, program_invocation_short_name,
+                     getpid(), number, suffix) >= PATH_MAX)
             return ENAMETOOLONG;
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (fd >= 0)
@@ -118,18 +120,23 @@ static int create_pool(struct collector *collector)
     uint64_t end = eprof_capture_size(file);
     int error = eprof_capture_add_pool(file);
     if (!error) {
-        error = eprof_pool_map(&collector->view, file->held.fd, file->header.pool_offset, file->header.pool_bytes);
+        error = eprof_pool_map(&collector->view, file->held.fd, file->header.pool_offset,
+                               file->header.pool_bytes);
     } else {
-        eprof_warn("%s cannot hold the event buffer (%s): only this process is recorded, and a crash would lose its last events", file->held.path, strerror(error));
+        eprof_warn("%s cannot hold the event buffer (%s): only this process is recorded, and a "
+                   "crash would lose its last events",
+                   file->held.path, strerror(error));
         eprof_lock(file->held.fd, LOCK_SOLE_WRITER, 0);
-        error = eprof_pool_map(&collector->view, -1, 0, pool_bytes(eprof_pool_wanted_chunks(UINT64_MAX)));
+        error = eprof_pool_map(&collector->view, -1, 0,
+                               pool_bytes(eprof_pool_wanted_chunks(UINT64_MAX)));
     }
     if (error)
         return error;
     eprof_pool_format(&collector->view);
     struct pool_collector_state *state = &collector->view.pool->collector;
     state->end_before_pool = end;
-    state->file_end = state->synced_end = file->header.pool_bytes ? file->header.pool_offset + file->header.pool_bytes : end;
+    state->file_end = state->synced_end =
+        file->header.pool_bytes ? file->header.pool_offset + file->header.pool_bytes : end;
     eprof_describe_run(&collector->view, NULL);
     file->header.closed = false;
     return eprof_capture_write_header(file);
@@ -140,7 +147,8 @@ static int map_existing_pool(struct collector *collector)
     const struct file_header *header = &collector->file.header;
     if (header->pool_offset + header->pool_bytes > eprof_capture_size(&collector->file))
         return EPROTO;
-    return eprof_pool_map(&collector->view, collector->file.held.fd, header->pool_offset, header->pool_bytes);
+    return eprof_pool_map(&collector->view, collector->file.held.fd, header->pool_offset,
+                          header->pool_bytes);
 }
 
 static int join_file(struct pool_view *view, struct collector *collector)
@@ -174,7 +182,8 @@ static int open_file(struct pool_view *view, const char *path)
     }
     error = eprof_collector_start(collector);
     if (error)
-        eprof_warn("no thread can drain the event buffer (%s): once it is full, events are dropped", strerror(error));
+        eprof_warn("no thread can drain the event buffer (%s): once it is full, events are dropped",
+                   strerror(error));
     return 0;
 }
 
@@ -186,11 +195,16 @@ bool eprof_output_open(struct pool_view *view)
     if (!error)
         error = output.kind == TO_RECORD ? join_pool(view, path, 0, 0) : open_file(view, path);
     if (error == EUSERS)
-        eprof_warn("process %d is not recorded: %d others are recording at once", getpid(), POOL_PROCESSES - 1);
+        eprof_warn("process %d is not recorded: %d others are recording at once", getpid(),
+                   POOL_PROCESSES - 1);
     else if (error && output.kind == TO_RECORD)
-        eprof_warn("process %d is not recorded: it cannot reach `edgeprof record` (%s)", getpid(), strerror(error));
+        eprof_warn("process %d is not recorded: it cannot reach `edgeprof record` (%s)", getpid(),
+                   strerror(error));
     else if (error)
-        eprof_warn("process %d is not recorded: %s: %s. Point EPROF_OUT at a file or folder that it can write", getpid(), path, error == EBUSY ? "another recorder is writing it" : strerror(error));
+        eprof_warn("process %d is not recorded: %s: %s. Point EPROF_OUT at a file or folder that "
+                   "it can write",
+                   getpid(), path,
+                   error == EBUSY ? "another recorder is writing it" : strerror(error));
     return !error;
 }
 
@@ -199,13 +213,16 @@ static void close_if_abandoned(const char *path)
     struct collector *collector = &output.collector;
     struct capture_file *file = &collector->file;
     /* The lock keeps out a process that is between making its pool and joining it. */
-    if (eprof_hold(&file->held, path, 0) == 0 && eprof_lock(file->held.fd, LOCK_SETUP, 0) == 0 && eprof_capture_read_header(file) && file->header.pool_bytes &&
-        !eprof_capture_has_writers(file) && map_existing_pool(collector) == 0 && eprof_collector_prepare(collector) == 0)
+    if (eprof_hold(&file->held, path, 0) == 0 && eprof_lock(file->held.fd, LOCK_SETUP, 0) == 0 &&
+        eprof_capture_read_header(file) && file->header.pool_bytes &&
+        !eprof_capture_has_writers(file) && map_existing_pool(collector) == 0 &&
+        eprof_collector_prepare(collector) == 0)
         eprof_collector_finish(collector, POOL_RUN_SLOT);
     eprof_collector_release(collector);
 }
 
-/* A process that ends by exec or _exit leaves its pool in its file. The run's first one tidies up. */
+/* A process that ends by exec or _exit leaves its pool in its file. The run's first one tidies up.
+ */
 static void close_abandoned_files(void)
 {
     struct own_status status = eprof_own_status();
@@ -230,11 +247,14 @@ void eprof_output_close(const struct pool_view *view)
     eprof_collector_stop(collector);
     bool is_private = view->pool == collector->view.pool;
     /* Threads that are still running must not write where the pool's space is about to go. */
-    if (!is_private && mmap(view->pool, (size_t)pool_bytes(view->chunk_count), PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
+    if (!is_private &&
+        mmap(view->pool, (size_t)pool_bytes(view->chunk_count), PROT_READ | PROT_WRITE,
+             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == MAP_FAILED)
         return;
     eprof_collector_finish(collector, view->slot);
     if (collector->write_error)
-        eprof_warn("%s could not be written in full (%s); `edgeprof report` counts what was lost", collector->file.held.path, strerror(collector->write_error));
+        eprof_warn("%s could not be written in full (%s); `edgeprof report` counts what was lost",
+                   collector->file.held.path, strerror(collector->write_error));
     if (is_private)
         collector->view.pool = NULL;
     eprof_collector_release(collector);

@@ -33,7 +33,8 @@ static int find_build_id(struct dl_phdr_info *program, size_t size, void *hex)
             const ElfW(Nhdr) *note = (const void *)at;
             const uint8_t *id = at + sizeof *note + ((note->n_namesz + 3) & ~3U);
             at = id + ((note->n_descsz + 3) & ~3U);
-            if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz <= MAX_BUILD_ID_BYTES && at <= end)
+            if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz <= MAX_BUILD_ID_BYTES &&
+                at <= end)
                 for (size_t byte = 0; byte < note->n_descsz; byte++)
                     snprintf((char *)hex + 2 * byte, 3, "%02x", id[byte]);
         }
@@ -44,7 +45,8 @@ static int find_build_id(struct dl_phdr_info *program, size_t size, void *hex)
 static bool describe_process(void)
 {
     uint8_t notes[512];
-    uint8_t *out = eprof_put_number(eprof_note_begin(notes, WIRE_NOTE_PROCESS), (uint64_t)process.pid);
+    uint8_t *out =
+        eprof_put_number(eprof_note_begin(notes, WIRE_NOTE_PROCESS), (uint64_t)process.pid);
     out = eprof_put_number(out, LOAD(process.view.pool->processes[POOL_RUN_SLOT].boot));
     out = eprof_put_text(out, program_invocation_short_name, 255);
     out = eprof_note_end(notes, eprof_put_text(out, process.build_id, sizeof process.build_id));
@@ -76,7 +78,8 @@ static bool publish(void)
 const struct pool_view *eprof_process_pool(void)
 {
     enum state state = LOAD(process.state);
-    if (state == TO_JOIN || (state == JOINED && !(LOAD(process.described) && eprof_sites_all_published()))) {
+    if (state == TO_JOIN ||
+        (state == JOINED && !(LOAD(process.described) && eprof_sites_all_published()))) {
         pthread_mutex_lock(&process.mutex);
         publish();
         pthread_mutex_unlock(&process.mutex);
@@ -136,7 +139,8 @@ void eprof_process_exit(void)
     bool joined = process.state == JOINED && process.pid == getpid();
     if (joined) {
         uint8_t note[NOTE_HEAD_BYTES];
-        eprof_pool_add_notes(&process.view, note, eprof_note_end(note, eprof_note_begin(note, WIRE_NOTE_END)));
+        eprof_pool_add_notes(&process.view, note,
+                             eprof_note_end(note, eprof_note_begin(note, WIRE_NOTE_END)));
         STORE(eprof_active, 0);
         STORE(process.state, OFF);
         eprof_output_close(&process.view);

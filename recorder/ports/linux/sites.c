@@ -24,7 +24,8 @@ static struct {
 
 static bool matches(const struct entry *entry, const struct site_key *key)
 {
-    return entry->site.kind == key->kind && entry->index == key->index && strcmp(entry->site.name, key->name) == 0 && strcmp(entry->model, key->model) == 0;
+    return entry->site.kind == key->kind && entry->index == key->index &&
+           strcmp(entry->site.name, key->name) == 0 && strcmp(entry->model, key->model) == 0;
 }
 
 eprof_site *eprof_sites_find(const struct site_key *key)
@@ -35,7 +36,8 @@ eprof_site *eprof_sites_find(const struct site_key *key)
         if (matches((const struct entry *)site, key))
             return site;
 
-    struct entry *entry = sites.count < WIRE_MAX_SITE ? malloc(sizeof *entry + name_size + model_size) : NULL;
+    struct entry *entry =
+        sites.count < WIRE_MAX_SITE ? malloc(sizeof *entry + name_size + model_size) : NULL;
     if (!entry)
         return NULL;
     entry->site = (eprof_site){memcpy(entry->text, key->name, name_size), *bucket, 0, key->kind};
@@ -56,7 +58,8 @@ bool eprof_sites_publish(struct pool_view *view)
     for (struct entry *entry = sites.unpublished; entry; entry = entry->newer) {
         uint8_t note[2 * WIRE_MAX_NAME + 32];
         uint8_t *out = eprof_put_number(eprof_note_begin(note, WIRE_NOTE_SITE), entry->id);
-        out = eprof_put_text(eprof_put_number(out, entry->site.kind), entry->site.name, WIRE_MAX_NAME);
+        out = eprof_put_text(eprof_put_number(out, entry->site.kind), entry->site.name,
+                             WIRE_MAX_NAME);
         if (entry->site.kind == EPROF_KIND_LAYER)
             out = eprof_put_text(eprof_put_number(out, entry->index), entry->model, WIRE_MAX_NAME);
         if (!eprof_pool_add_notes(view, note, eprof_note_end(note, out)))

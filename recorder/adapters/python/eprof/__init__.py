@@ -16,9 +16,21 @@ from . import _native
 from ._native import Kind, library
 
 __all__ = [
-    "dequeue", "dequeue_batch", "enqueue", "enqueue_batch", "frame", "frame_batch",
-    "frame_begin", "frame_end", "layer", "recording", "stage", "stage_begin", "stage_end",
-    "value", "zone",
+    "dequeue",
+    "dequeue_batch",
+    "enqueue",
+    "enqueue_batch",
+    "frame",
+    "frame_batch",
+    "frame_begin",
+    "frame_end",
+    "layer",
+    "recording",
+    "stage",
+    "stage_begin",
+    "stage_end",
+    "value",
+    "zone",
 ]
 
 
@@ -62,7 +74,7 @@ def stage_end() -> None:
 
 def value(name: str, number: int) -> None:
     """Puts a signed integer on the timeline. A float is rounded; NaN and infinity are skipped."""
-    if library and -2 ** 63 <= number < 2 ** 63:
+    if library and -(2**63) <= number < 2**63:
         library.eprof_mark_value(_native.site(Kind.VALUE, name), int(round(number)))
 
 
@@ -168,5 +180,6 @@ class layer(_Span):
         key = (model, index, op)
         if library and key not in _layer_sites:
             _layer_sites[key] = library.eprof_layer_site(
-                _native.encode(model), index, _native.encode(op))
+                _native.encode(model), index, _native.encode(op)
+            )
         self._site = _layer_sites.get(key, 0)

@@ -14,7 +14,9 @@ _sites: Dict[Tuple[int, str], int] = {}
 class Kind:
     """``enum eprof_kind``."""
 
-    ZONE, LAYER, STAGE, STAGE_END, FRAME, FRAME_AT, FRAME_END, ENQUEUE, DEQUEUE, VALUE = range(1, 11)
+    ZONE, LAYER, STAGE, STAGE_END, FRAME, FRAME_AT, FRAME_END, ENQUEUE, DEQUEUE, VALUE = range(
+        1, 11
+    )
 
 
 def _candidates() -> List[str]:
@@ -69,8 +71,10 @@ def _load() -> Optional[ctypes.PyDLL]:
             return None
         native.eprof_add_event_cost(_call_cost_ns(native))
         return native
-    print("edgeprof: not recording: {}. Set EPROF_LIBRARY to the path of {}".format(
-        problem, _SONAME), file=sys.stderr)
+    print(
+        "edgeprof: not recording: {}. Set EPROF_LIBRARY to the path of {}".format(problem, _SONAME),
+        file=sys.stderr,
+    )
     return None
 
 

@@ -42,7 +42,8 @@ static int judge(struct capture_file *file, uint64_t run)
         return EBUSY;
     bool empty = !S_ISREG(status.st_mode) || status.st_size == 0;
     bool is_capture = !empty && eprof_capture_read_header(file);
-    file->fresh = !is_capture || (file->header.run != run && !(file->header.pool_bytes && eprof_capture_has_writers(file)));
+    file->fresh = !is_capture || (file->header.run != run &&
+                                  !(file->header.pool_bytes && eprof_capture_has_writers(file)));
     if (!file->fresh)
         return 0;
     if (empty || (is_capture && file->header.closed)) {
@@ -77,7 +78,9 @@ int eprof_capture_write_header(struct capture_file *file)
 {
     uint8_t bytes[FILE_HEADER_BYTES];
     eprof_file_header_encode(&file->header, bytes);
-    return eprof_write_at(eprof_held_fd(&file->held), bytes, sizeof bytes, 0) == sizeof bytes ? 0 : errno;
+    return eprof_write_at(eprof_held_fd(&file->held), bytes, sizeof bytes, 0) == sizeof bytes
+               ? 0
+               : errno;
 }
 
 int eprof_capture_restart(struct capture_file *file)
@@ -91,7 +94,8 @@ int eprof_capture_restart(struct capture_file *file)
 uint64_t eprof_capture_size(struct capture_file *file)
 {
     struct stat status;
-    bool known = fstat(eprof_held_fd(&file->held), &status) == 0 && status.st_size > FILE_HEADER_BYTES;
+    bool known =
+        fstat(eprof_held_fd(&file->held), &status) == 0 && status.st_size > FILE_HEADER_BYTES;
     return known ? (uint64_t)status.st_size : FILE_HEADER_BYTES;
 }
 
@@ -106,7 +110,8 @@ int eprof_capture_add_pool(struct capture_file *file)
     struct statvfs disk;
     if (fstatvfs(fd, &disk) != 0)
         return errno;
-    uint64_t size = eprof_capture_size(file), offset = page_floor(size - 1) + (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t size = eprof_capture_size(file),
+             offset = page_floor(size - 1) + (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize, limit = eprof_file_size_limit();
     if (limit < offset + room)
         room = limit > offset ? limit - offset : 0;
@@ -128,7 +133,9 @@ static int slide_down(int fd, uint64_t from, uint64_t end, uint64_t to)
     char *buffer = malloc(SLIDE_STEP_BYTES);
     bool copied = buffer != NULL;
     while (copied && from < end) {
-        ssize_t size = pread(fd, buffer, end - from < SLIDE_STEP_BYTES ? (size_t)(end - from) : SLIDE_STEP_BYTES, (off_t)from);
+        ssize_t size = pread(
+            fd, buffer, end - from < SLIDE_STEP_BYTES ? (size_t)(end - from) : SLIDE_STEP_BYTES,
+            (off_t)from);
         copied = size > 0 && eprof_write_at(fd, buffer, (size_t)size, to) == (size_t)size;
         from += (uint64_t)size;
         to += (uint64_t)size;
@@ -150,7 +157,8 @@ int eprof_capture_remove_pool(struct capture_file *file, uint64_t packets_end, u
         return errno;
     /* Spares the disk the pool's dirty pages. A file system that cannot do it only takes longer. */
     fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)bytes);
-    if (file_end - offset - bytes > SLIDE_MAX_BYTES && fallocate(fd, FALLOC_FL_COLLAPSE_RANGE, (off_t)offset, (off_t)bytes) == 0)
+    if (file_end - offset - bytes > SLIDE_MAX_BYTES &&
+        fallocate(fd, FALLOC_FL_COLLAPSE_RANGE, (off_t)offset, (off_t)bytes) == 0)
         return 0;
     return slide_down(fd, offset + bytes, file_end, packets_end);
 }

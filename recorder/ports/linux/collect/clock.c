@@ -16,14 +16,16 @@ bool eprof_counter_is_trustworthy(void)
     if (choice && strcmp(choice, "monotonic") == 0)
         return false;
     char sources[256] = " ";
-    eprof_read_small("/sys/devices/system/clocksource/clocksource0/available_clocksource", sources + 1, sizeof sources - 1);
+    eprof_read_small("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                     sources + 1, sizeof sources - 1);
     return strstr(sources, " " COUNTER_NAME " ") != NULL;
 }
 
 /* A counter's rate is left to the anchors: nominal rates are often a little off. */
 uint8_t *eprof_put_clock_note(uint8_t *note, bool uses_counter)
 {
-    uint8_t *out = eprof_put_number(eprof_note_begin(note, WIRE_NOTE_CLOCK), uses_counter ? 0 : 1000000000);
+    uint8_t *out =
+        eprof_put_number(eprof_note_begin(note, WIRE_NOTE_CLOCK), uses_counter ? 0 : 1000000000);
     out = eprof_put_number(out, eprof_kernel_boot());
     return eprof_note_end(note, eprof_put_text(out, uses_counter ? COUNTER_NAME : "monotonic", 32));
 }

@@ -47,7 +47,9 @@ static int drain(struct collector *collector, enum drain_depth depth, uint32_t l
     int error = shared ? eprof_lock(fd, LOCK_DRAIN, depth == DRAIN_DUE ? 0 : CLOSE_PATIENCE_MS) : 0;
     if (error)
         return error;
-    const struct drain_request request = {depth, fd, shared ? fd : collector->outside_pool_fd, leaving_slot, __atomic_exchange_n(&collector->cpu_ns, 0, __ATOMIC_RELAXED)};
+    const struct drain_request request = {
+        depth, fd, shared ? fd : collector->outside_pool_fd, leaving_slot,
+        __atomic_exchange_n(&collector->cpu_ns, 0, __ATOMIC_RELAXED)};
     error = eprof_drain(collector->drainer, &request);
     if (shared)
         eprof_unlock(fd, LOCK_DRAIN);
@@ -66,7 +68,8 @@ static void *keep_draining(void *argument)
     for (int pause = BUSY_POLL_MS; rest(collector, pause);) {
         uint64_t tickets = LOAD(pool->tickets);
         pause = tickets - tickets_seen >= BUSY_CHUNKS ? BUSY_POLL_MS : POLL_MS;
-        if (tickets == tickets_seen && clock_ns(CLOCK_MONOTONIC) < LOAD(pool->collector.flush_due_ns))
+        if (tickets == tickets_seen &&
+            clock_ns(CLOCK_MONOTONIC) < LOAD(pool->collector.flush_due_ns))
             continue;
         tickets_seen = tickets;
         drain(collector, DRAIN_DUE, POOL_RUN_SLOT);
@@ -180,7 +183,8 @@ static void leave_inside_pool(struct collector *collector, uint32_t leaving_slot
     if (eprof_lock(fd, LOCK_SETUP, CLOSE_PATIENCE_MS) != 0)
         return;
     const struct pool *pool = collector->view.pool;
-    if (drain(collector, DRAIN_ALL, leaving_slot) == 0 && !eprof_pool_has_processes(pool) && drain(collector, DRAIN_CLOSE, leaving_slot) == 0) {
+    if (drain(collector, DRAIN_ALL, leaving_slot) == 0 && !eprof_pool_has_processes(pool) &&
+        drain(collector, DRAIN_CLOSE, leaving_slot) == 0) {
         struct pool_collector_state state = pool->collector;
         eprof_pool_unmap(&collector->view);
         if (eprof_capture_remove_pool(&collector->file, state.end_before_pool, state.file_end) == 0)
@@ -195,7 +199,8 @@ uint64_t eprof_collector_finish(struct collector *collector, uint32_t leaving_sl
         leave_inside_pool(collector, leaving_slot);
         return 0;
     }
-    uint64_t unsaved = drain(collector, DRAIN_CLOSE, leaving_slot) ? eprof_unsaved_events(&collector->view) : 0;
+    uint64_t unsaved =
+        drain(collector, DRAIN_CLOSE, leaving_slot) ? eprof_unsaved_events(&collector->view) : 0;
     collector->file.header.unsaved_events += unsaved;
     mark_closed(collector);
     return unsaved;

@@ -56,11 +56,13 @@ static struct chunk *next_chunk(const struct pool_view *view, uint32_t kind, uin
     return NULL;
 }
 
-#define EACH_CHUNK(view, kind, chunk, index) for (uint32_t index = 0; ((chunk) = next_chunk(view, kind, &(index))) != NULL; (index)++)
+#define EACH_CHUNK(view, kind, chunk, index) \
+    for (uint32_t index = 0; ((chunk) = next_chunk(view, kind, &(index))) != NULL; (index)++)
 
 struct drainer *eprof_drainer_new(const struct pool_view *view)
 {
-    struct drainer *drainer = calloc(1, sizeof *drainer + view->chunk_count * sizeof *drainer->waiting);
+    struct drainer *drainer =
+        calloc(1, sizeof *drainer + view->chunk_count * sizeof *drainer->waiting);
     if (drainer)
         drainer->view = *view;
     return drainer;
@@ -68,7 +70,8 @@ struct drainer *eprof_drainer_new(const struct pool_view *view)
 
 static int by_ticket(const void *left, const void *right)
 {
-    uint64_t a = ((const struct waiting_chunk *)left)->ticket, b = ((const struct waiting_chunk *)right)->ticket;
+    uint64_t a = ((const struct waiting_chunk *)left)->ticket,
+             b = ((const struct waiting_chunk *)right)->ticket;
     return (a > b) - (a < b);
 }
 
@@ -82,7 +85,8 @@ static uint32_t find_waiting(struct drainer *drainer)
     EACH_CHUNK(&drainer->view, CHUNK_EVENTS, chunk, index) {
         bool finished = LOAD(chunk->sealed) || drainer->gone[chunk->process];
         if (chunk->ticket < tickets_out && (finished || drainer->flushing))
-            drainer->waiting[count++] = (struct waiting_chunk){chunk->ticket, index, (uint16_t)used_up_to(chunk, CHUNK_WORDS), finished};
+            drainer->waiting[count++] = (struct waiting_chunk){
+                chunk->ticket, index, (uint16_t)used_up_to(chunk, CHUNK_WORDS), finished};
     }
     qsort(drainer->waiting, count, sizeof *drainer->waiting, by_ticket);
     return count;
@@ -99,16 +103,21 @@ static void add_events(struct drainer *drainer, const struct waiting_chunk *wait
         uint64_t sequence;
         uint8_t *out = eprof_batch_next(&drainer->batch, slot, &sequence);
         out = eprof_chunk_encode_events(chunk, waiting->used, &position, sequence, out);
-        eprof_batch_add(&drainer->batch, out, (struct batch_effect){slot, waiting->index, progress_of(position.words, position.events), waiting->finished && position.words >= waiting->used, 0});
+        eprof_batch_add(&drainer->batch, out,
+                        (struct batch_effect){
+                            slot, waiting->index, progress_of(position.words, position.events),
+                            waiting->finished && position.words >= waiting->used, 0});
     }
 }
 
-static void add_notes(struct drainer *drainer, const uint8_t *notes, const uint8_t *end, struct batch_effect effect)
+static void add_notes(struct drainer *drainer, const uint8_t *notes, const uint8_t *end,
+                      struct batch_effect effect)
 {
     uint64_t sequence;
     uint8_t *out = eprof_batch_next(&drainer->batch, effect.slot, &sequence);
     uint32_t boot = LOAD(drainer->view.pool->processes[effect.slot].boot);
-    eprof_batch_add(&drainer->batch, eprof_encode_notes(boot, sequence, notes, (size_t)(end - notes), out), effect);
+    eprof_batch_add(&drainer->batch,
+                    eprof_encode_notes(boot, sequence, notes, (size_t)(end - notes), out), effect);
 }
 
 static void add_first_copies(struct drainer *drainer)
@@ -118,7 +127,9 @@ static void add_first_copies(struct drainer *drainer)
         const uint8_t *notes = (const uint8_t *)chunk->words;
         uint32_t used = used_up_to(chunk, CHUNK_NOTE_BYTES), once = chunk->progress & 0xFFFF;
         if (once < used)
-            add_notes(drainer, notes + once, notes + used, (struct batch_effect){chunk->process, index, progress_of(used, chunk->progress >> 16), false, 0});
+            add_notes(drainer, notes + once, notes + used,
+                      (struct batch_effect){chunk->process, index,
+                                            progress_of(used, chunk->progress >> 16), false, 0});
     }
 }
 
@@ -128,9 +139,12 @@ static void add_second_copies(struct drainer *drainer)
     const struct chunk *chunk;
     EACH_CHUNK(&drainer->view, CHUNK_NOTES, chunk, index) {
         const uint8_t *notes = (const uint8_t *)chunk->words;
-        uint32_t once = chunk->progress & 0xFFFF, twice = drainer->repeating ? 0 : chunk->progress >> 16;
+        uint32_t once = chunk->progress & 0xFFFF,
+                 twice = drainer->repeating ? 0 : chunk->progress >> 16;
         if (twice < once && once <= CHUNK_NOTE_BYTES)
-            add_notes(drainer, notes + twice, notes + once, (struct batch_effect){chunk->process, index, progress_of(once, once), false, 0});
+            add_notes(
+                drainer, notes + twice, notes + once,
+                (struct batch_effect){chunk->process, index, progress_of(once, once), false, 0});
     }
 }
 
@@ -141,7 +155,9 @@ static void add_losses(struct drainer *drainer)
         uint64_t dropped = LOAD(process->boot) ? LOAD(process->dropped) : 0;
         uint8_t note[NOTE_HEAD_BYTES + VARINT_MAX_BYTES];
         if (dropped && dropped != process->dropped_saved)
-            add_notes(drainer, note, eprof_put_number_note(note, WIRE_NOTE_LOSS, dropped), (struct batch_effect){.slot = slot, .chunk = BATCH_NO_CHUNK, .dropped_saved = dropped});
+            add_notes(drainer, note, eprof_put_number_note(note, WIRE_NOTE_LOSS, dropped),
+                      (struct batch_effect){
+                          .slot = slot, .chunk = BATCH_NO_CHUNK, .dropped_saved = dropped});
     }
 }
 
@@ -152,15 +168,18 @@ static void add_anchor(struct drainer *drainer, bool closing)
     out = eprof_put_number_note(out, WIRE_NOTE_COLLECTOR, drainer->view.pool->collector.cpu_ns);
     if (closing)
         out = eprof_note_end(out, eprof_note_begin(out, WIRE_NOTE_END));
-    add_notes(drainer, notes, out, (struct batch_effect){.slot = POOL_RUN_SLOT, .chunk = BATCH_NO_CHUNK});
+    add_notes(drainer, notes, out,
+              (struct batch_effect){.slot = POOL_RUN_SLOT, .chunk = BATCH_NO_CHUNK});
 }
 
 static void find_gone(struct drainer *drainer, const struct drain_request *request)
 {
     for (uint32_t slot = POOL_RUN_SLOT + 1; slot < POOL_PROCESSES; slot++)
-        drainer->gone[slot] = drainer->flushing && LOAD(drainer->view.pool->processes[slot].boot) &&
+        drainer->gone[slot] =
+            drainer->flushing && LOAD(drainer->view.pool->processes[slot].boot) &&
             (request->depth == DRAIN_CLOSE || slot == request->leaving_slot ||
-             (request->pool_fd >= 0 && !eprof_locked_by_another(request->pool_fd, LOCK_FIRST_PROCESS + slot, 1)));
+             (request->pool_fd >= 0 &&
+              !eprof_locked_by_another(request->pool_fd, LOCK_FIRST_PROCESS + slot, 1)));
 }
 
 static void forget_gone(struct drainer *drainer)
@@ -185,7 +204,6 @@ static int flush(struct drainer *drainer, enum drain_depth depth, int64_t now)
     if (drainer->repeating)
         state->repeat_due_ns = now + REPEAT_EVERY_NS;
     add_second_copies(drainer);
-    add_losses(drainer);
     if (depth != DRAIN_DUE || now >= state->anchor_due_ns) {
         /* Closer at first, so that a short run is never far beyond its last anchor. */
         int64_t age = now - state->created_ns;
@@ -206,9 +224,11 @@ int eprof_drain(struct drainer *drainer, const struct drain_request *request)
     eprof_batch_begin(&drainer->batch, pool, request->file_fd);
     find_gone(drainer, request);
 
-    /* Looking for notes after events finds the name of every event that was seen. */
+    /* Notes are looked for after events and written before them, so the file always has the name
+     * of every event in it, and a count of drops that covers every gap in it. */
     uint32_t count = find_waiting(drainer);
     add_first_copies(drainer);
+    add_losses(drainer);
     for (uint32_t i = 0; i < count && !drainer->batch.error; i++)
         add_events(drainer, &drainer->waiting[i]);
     int error = eprof_batch_write(&drainer->batch);
@@ -221,7 +241,8 @@ uint64_t eprof_unsaved_events(const struct pool_view *view)
     const struct chunk *chunk;
     EACH_CHUNK(view, CHUNK_EVENTS, chunk, index) {
         struct chunk_position saved = position_of(chunk);
-        events += (uint64_t)eprof_chunk_walk(chunk, saved, used_up_to(chunk, CHUNK_WORDS)).events - saved.events;
+        events += (uint64_t)eprof_chunk_walk(chunk, saved, used_up_to(chunk, CHUNK_WORDS)).events -
+                  saved.events;
     }
     for (uint32_t slot = 0; slot < POOL_PROCESSES; slot++) {
         const struct pool_process *process = &view->pool->processes[slot];

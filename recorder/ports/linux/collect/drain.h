@@ -13,9 +13,9 @@ enum drain_depth {
 struct drain_request {
     enum drain_depth depth;
     int file_fd;
-    int pool_fd;          /* holds the processes' locks; -1 for a private pool */
+    int pool_fd;           /* holds the processes' locks; -1 for a private pool */
     uint32_t leaving_slot; /* a process that has stopped recording, or POOL_RUN_SLOT */
-    uint64_t cpu_ns;      /* that this collector has used since its last pass */
+    uint64_t cpu_ns;       /* that this collector has used since its last pass */
 };
 
 struct drainer;

@@ -23,7 +23,8 @@ uint32_t eprof_pool_wanted_chunks(uint64_t room)
     char *end = NULL;
     unsigned long mib = setting ? strtoul(setting, &end, 10) : DEFAULT_MIB;
     if (mib < 1 || mib > POOL_MAX_CHUNKS / CHUNKS_PER_MIB || (end && *end)) {
-        eprof_warn("EPROF_BUFFER_MIB must be a whole number from 1 to %d; using %d", POOL_MAX_CHUNKS / CHUNKS_PER_MIB, DEFAULT_MIB);
+        eprof_warn("EPROF_BUFFER_MIB must be a whole number from 1 to %d; using %d",
+                   POOL_MAX_CHUNKS / CHUNKS_PER_MIB, DEFAULT_MIB);
         mib = DEFAULT_MIB;
     }
     uint64_t fits = room > POOL_CONTROL_BYTES ? (room - POOL_CONTROL_BYTES) / CHUNK_BYTES : 0;
@@ -40,7 +41,8 @@ int eprof_pool_map(struct pool_view *view, int fd, uint64_t offset, uint64_t byt
         return errno;
     /* Read-ahead would make one fault pay for many pages, and write-back handle them as one. */
     madvise(memory, (size_t)bytes, MADV_RANDOM);
-    *view = (struct pool_view){.pool = memory, .chunk_count = (uint32_t)((bytes - POOL_CONTROL_BYTES) / CHUNK_BYTES)};
+    *view = (struct pool_view){
+        .pool = memory, .chunk_count = (uint32_t)((bytes - POOL_CONTROL_BYTES) / CHUNK_BYTES)};
     view->uses_counter = view->pool->uses_counter;
     return 0;
 }
@@ -142,7 +144,8 @@ bool eprof_pool_add_notes(struct pool_view *view, const uint8_t *notes, const ui
     return true;
 }
 
-bool eprof_pool_add_pair(struct pool_view *view, enum wire_note type, const char *key, const char *value)
+bool eprof_pool_add_pair(struct pool_view *view, enum wire_note type, const char *key,
+                         const char *value)
 {
     uint8_t note[CHUNK_NOTE_BYTES];
     uint8_t *out = eprof_put_text(eprof_note_begin(note, type), key, MAX_PAIR_TEXT);

@@ -41,6 +41,7 @@ void eprof_chunk_free(struct pool *pool, uint32_t index);
 
 /* Adds whole notes that last as long as the process. One thread at a time. False if full. */
 bool eprof_pool_add_notes(struct pool_view *view, const uint8_t *notes, const uint8_t *end);
-bool eprof_pool_add_pair(struct pool_view *view, enum wire_note type, const char *key, const char *value);
+bool eprof_pool_add_pair(struct pool_view *view, enum wire_note type, const char *key,
+                         const char *value);
 
 #endif

@@ -15,7 +15,8 @@ static void add_info(struct pool_view *run, const char *key, const char *value)
         eprof_pool_add_pair(run, WIRE_NOTE_INFO, key, value);
 }
 
-static void add_first_line(struct pool_view *run, const char *key, const char *path, const char *other_path)
+static void add_first_line(struct pool_view *run, const char *key, const char *path,
+                           const char *other_path)
 {
     char text[256];
     if (!eprof_read_small(path, text, sizeof text))
@@ -62,7 +63,8 @@ static void add_machine(struct pool_view *run)
     char text[256];
     struct utsname system;
     add_first_line(run, "board", "/proc/device-tree/model", "/sys/class/dmi/id/product_name");
-    add_first_line(run, "governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor");
+    add_first_line(run, "governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor",
+                   "/sys/devices/system/cpu/cpufreq/policy0/scaling_governor");
     if (uname(&system) == 0) {
         snprintf(text, sizeof text, "%s %s %s", system.sysname, system.release, system.machine);
         add_info(run, "kernel", text);
@@ -85,7 +87,8 @@ static void add_machine(struct pool_view *run)
 void eprof_describe_run(struct pool_view *run, char *const *command)
 {
     uint8_t notes[3 * CLOCK_NOTE_MAX_BYTES];
-    uint8_t *out = eprof_put_anchor_note(eprof_put_clock_note(notes, run->uses_counter), run->uses_counter);
+    uint8_t *out =
+        eprof_put_anchor_note(eprof_put_clock_note(notes, run->uses_counter), run->uses_counter);
     int64_t first_anchor_ns = clock_ns(CLOCK_MONOTONIC);
     add_command(run, command);
     add_machine(run);

@@ -1,4 +1,5 @@
-/* What a capture says about its run: the clock, the command, the board, the kernel, the governor. */
+/* What a capture says about its run: the clock, the command, the board, the kernel, the governor.
+ */
 #ifndef EPROF_LINUX_RUN_NOTES_H
 #define EPROF_LINUX_RUN_NOTES_H
 

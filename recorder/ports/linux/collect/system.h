@@ -25,8 +25,8 @@ int eprof_held_fd(struct held_file *file);
 /* Locks on single bytes. They belong to the open file, so the kernel drops them when its last
  * descriptor and mapping go, however the process ends. */
 enum lock_byte {
-    LOCK_SETUP = 0,     /* opening or closing the capture */
-    LOCK_DRAIN = 1,     /* one pass of a collector */
+    LOCK_SETUP = 0,       /* opening or closing the capture */
+    LOCK_DRAIN = 1,       /* one pass of a collector */
     LOCK_SOLE_WRITER = 2, /* the capture's pool is elsewhere, so that nobody else can join */
     LOCK_FIRST_PROCESS = 16
 };

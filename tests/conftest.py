@@ -1,0 +1,44 @@
+import pytest
+
+pytest.register_assert_rewrite("harness")
+import harness  # noqa: E402
+
+
+class Recorder:
+    """Records a command in one of the three ways that a user can."""
+
+    def __init__(self, way, folder):
+        self.way = way
+        self.path = folder / ("captures" if way == "folder" else "run.eprof")
+        if way == "folder":
+            self.path.mkdir()
+
+    def run(self, command, env=None, signal=None, **options):
+        if self.way == "record":
+            return harness.run(
+                harness.TOOL,
+                "record",
+                "-o",
+                self.path,
+                "--",
+                *command,
+                env=env,
+                status=128 + signal if signal else 0,
+                **options
+            )
+        # A relative path, which must survive a change of folder.
+        return harness.run(
+            *command,
+            env={"EPROF_OUT": self.path.name, **(env or {})},
+            cwd=self.path.parent,
+            status=-signal if signal else 0,
+            **options
+        )
+
+    def report(self):
+        return harness.report(self.path)
+
+
+@pytest.fixture(params=["record", "file", "folder"])
+def recorder(request, tmp_path):
+    return Recorder(request.param, tmp_path)

@@ -1,0 +1,84 @@
+/* Stands in for two things that a test cannot do to the machine. The library finds these
+ * definitions before the C library's.
+ *
+ * step: the wall clock starts in 1970 and is set in the middle of a stage.
+ * power-cut IMAGE: IMAGE gets only what is synced, and so is the disk at its worst. */
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "scenarios.h"
+
+static int clock_is_set, image = -1, syncs;
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result =
+        (int)syscall(SYS_clock_gettime, clock == CLOCK_REALTIME ? CLOCK_MONOTONIC : clock, now);
+    if (clock == CLOCK_REALTIME && __atomic_load_n(&clock_is_set, __ATOMIC_RELAXED))
+        now->tv_sec += 1790000000;
+    return result;
+}
+
+static off_t file_offset_of(const void *address)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[1024], *rest;
+    off_t offset = -1;
+    while (offset < 0 && fgets(line, sizeof line, maps)) {
+        uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+        if (start <= (uintptr_t)address && (uintptr_t)address < end)
+            offset = strtol(strchr(rest + 1, ' '), NULL, 16) + (off_t)((uintptr_t)address - start);
+    }
+    fclose(maps);
+    return offset;
+}
+
+int msync(void *address, size_t size, int flags)
+{
+    int fd = __atomic_load_n(&image, __ATOMIC_ACQUIRE);
+    if (fd >= 0 && flags == MS_SYNC) {
+        off_t offset = file_offset_of(address);
+        CHECK(pwrite(fd, address, size, offset) == (ssize_t)size);
+        printf("%ld %zu\n", (long)offset, size);
+        __atomic_fetch_add(&syncs, 1, __ATOMIC_RELEASE);
+    }
+    return 0;
+}
+
+static void step_the_clock(void)
+{
+    int64_t before = now_ns();
+    EPROF_FRAME_BEGIN("main", 0);
+    int64_t begun = now_ns();
+    usleep(250000);
+    __atomic_store_n(&clock_is_set, 1, __ATOMIC_RELAXED);
+    usleep(250000);
+    int64_t ending = now_ns();
+    EPROF_FRAME_END();
+    printf("%" PRId64 " %" PRId64 "\n", ending - begun, now_ns() - before);
+}
+
+static void cut_the_power(const char *path)
+{
+    __atomic_store_n(&image, open(path, O_WRONLY | O_CREAT, 0600), __ATOMIC_RELEASE);
+    frames(0, 500);
+    /* The header and two rounds of packets: a second's worth. */
+    while (__atomic_load_n(&syncs, __ATOMIC_ACQUIRE) < 3) {
+        EPROF_VALUE("alive", 1);
+        usleep(10000);
+    }
+    raise(SIGKILL);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (argc > 2)
+        cut_the_power(argv[2]);
+    else
+        step_the_clock();
+    return 0;
+}

@@ -1,0 +1,77 @@
+"""Real users' files, with independently computed values. They are not part of the project: set
+EDGEPROF_SAMPLES to their folder, or these are skipped."""
+
+import csv
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, named, pipeline, refusal, report
+
+SAMPLES = Path(os.environ.get("EDGEPROF_SAMPLES", ROOT.parent / "shared/samples"))
+pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="no folder of sample files")
+
+
+def expected_values(folder):
+    files = {}
+    with open(SAMPLES / "public/EXPECTED.tsv") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            if row["file"].startswith(folder):
+                files.setdefault(SAMPLES / "public" / row["file"], {})[row["quantity"]] = row[
+                    "value"
+                ]
+    assert files
+    return files.items()
+
+
+def test_timing_tables():
+    for path, expected in expected_values("timing/"):
+        if expected["data rows"] == "0":
+            assert "no rows" in refusal("report", path)
+            continue
+        found = pipeline(report(path))
+        assert found["frames"]["count"] == int(expected["data rows"])
+        for quantity, value in expected.items():
+            match = re.fullmatch(r"(.*?)(?:\[ms\])? (mean|max|p\d\d)(?: \(linear\))?", quantity)
+            if match:
+                stats = found["total"] if match[1] == "Total" else named(found["stages"], match[1])
+                assert stats[match[2] + "_ms"] == pytest.approx(float(value)), (path, quantity)
+
+
+def test_tegrastats_logs():
+    sensors = {
+        "RAM used": ("ram", "memory"),
+        "CPU core 0 load": ("cpu0", "load"),
+        "GPU load": ("gr3d_freq", "load"),
+        "GPU temperature": ("gpu", "temperature"),
+    }
+    for path, expected in expected_values("tegrastats/"):
+        found = {(s["name"].lower(), s["kind"]): s for s in report(path)["sensors"]}
+        assert found["ram", "memory"]["count"] == int(expected["samples"])
+        assert sum(kind == "power" for _, kind in found) == int(expected["power rails"])
+        assert found.get(sensors["GPU load"], {"count": 0})["count"] == int(
+            expected["samples with GPU load"]
+        )
+        for quantity, value in expected.items():
+            what, _, measure = quantity.rpartition(" ")
+            measure = "mean" if measure == "first" and expected["samples"] == "1" else measure
+            if measure in ("mean", "max"):
+                key = sensors.get(what) or (what.split()[0].lower(), "power")
+                assert found[key][measure] == pytest.approx(float(value)), (path, quantity)
+
+
+def test_the_generated_flight():
+    flight = SAMPLES / "made/synthetic-flight"
+    found = pipeline(report(flight / "stages.csv", flight / "tegrastats.log", warmup=None))
+    with open(flight / "EXPECTED.tsv") as table:
+        for row in csv.DictReader(table, delimiter="\t"):
+            name = row.pop("stage")
+            stats = found["total"] if name == "total" else named(found["stages"], name)
+            assert {key: stats[key] for key in row} == pytest.approx(
+                {key: float(value) for key, value in row.items()}, abs=1e-6
+            )
+    assert found["tail"]["owner"] == "post"
+    strongest = named(found["stages"], "infer")["correlations"][0]
+    assert (strongest["sensor"], strongest["kind"]) == ("GR3D_FREQ", "clock")
