@@ -41,11 +41,9 @@ def run(command: Command, env: Optional[Dict[str, str]] = None) -> Run:
 
 
 def row(what: str, value: float, unit: str, goal: str = "", holds: bool = True) -> None:
+    decimals = 0 if value >= 100 else 2
     verdict = "" if not goal else "holds" if holds else "MISSED"
-    print(
-        f"{what:<50} {value:>8.{0 if value >= 100 else 2}f} {unit:<6} {goal:<12} {verdict}".rstrip(),
-        flush=True,
-    )
+    print(f"{what:<50} {value:>8.{decimals}f} {unit:<6} {goal:<12} {verdict}".rstrip(), flush=True)
 
 
 def at_most(what: str, value: float, unit: str, limit: float) -> None:
@@ -127,9 +125,7 @@ def table(programs: Path, scratch: Path) -> None:
     row("edgeprof report", median(ours, lambda r: r.wall_s), "s")
     row("edgeprof report, peak memory", median(ours, lambda r: r.peak_mib), "MiB")
     if not has_polars:
-        print(
-            "polars is not installed, so there is no ratio. Set POLARS_PYTHON to a Python that has it."
-        )
+        print("No ratio: polars is missing. Set POLARS_PYTHON to a Python that has it.")
         return
     expected = json.loads(theirs[0].output.splitlines()[1])
     stages = {stage["name"]: stage for stage in report(programs, path)["pipelines"][0]["stages"]}
@@ -189,9 +185,7 @@ def events(programs: Path, scratch: Path) -> None:
 
 
 def cortex_m4(_: Path, scratch: Path) -> None:
-    print(
-        "\nFreestanding core on an emulated Cortex-M4: -Os, events 1,000 ticks apart, 128-byte packets"
-    )
+    print("\nEmulated Cortex-M4: -Os, events 1,000 ticks apart, 128-byte packets")
     lines = run([ROOT / "bench/cortex-m4/run", scratch]).output.splitlines()
     found = {name: int(number) for name, number in map(str.split, lines)}
     pairs = found["pairs"]

@@ -225,7 +225,7 @@ def test_a_fault_deep_in_a_large_file_has_its_line(tmp_path):
         (CLEAN.replace("2.50", "2.5e30"), "too large"),
         ("Timestamp(ms),Current(uA)\n1.5,2.5\n2.5,3.5\n", "none of its columns holds durations"),
         ('a,b\n"1,250","2,500"\n', "--decimal"),
-        (gzip.compress(CLEAN.encode())[:12] + bytes(40), "gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:12] + bytes(40), "gzip"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(tmp_path, text, cause):

@@ -94,7 +94,8 @@ def test_fields_are_known_by_their_shape(tmp_path, fields, expected):
 
 def test_what_surrounds_the_lines_is_skipped(tmp_path):
     text = (
-        "lun. 21 sept. 2026 14:13:20 CEST\n\x1b]0;me@orin\x07\x1b[01;32mme@orin\x1b[00m:~$ sudo tegrastats\n"
+        "lun. 21 sept. 2026 14:13:20 CEST\n"
+        "\x1b]0;me@orin\x07\x1b[01;32mme@orin\x1b[00m:~$ sudo tegrastats\n"
         + line(40)
         + "\x1b[0m"
         + line(50)
