@@ -117,7 +117,7 @@ uint8_t *eprof_chunk_encode_events(const struct chunk *chunk, uint32_t used,
     const uint64_t *singly_to = first + 1 + (end - first - 1) % RUN;
     for (const uint64_t *plain = NULL; at.word < end && at.out < full;) {
         bool may_run = at.word >= singly_to && at.word - 1 == plain && end - at.word >= RUN &&
-                       full - at.out >= 4 * RUN;
+                       (full - at.out) / 4 >= RUN;
         uint8_t *run_end =
             may_run && *plain >> EVENT_TICKS_SHIFT == at.ticks ? put_run(at.word, at.out) : NULL;
         if (run_end) {

@@ -24,30 +24,34 @@ static bool refuse(struct reading_job *job, const char *cause)
     return false;
 }
 
-static const struct reader *find_reader(struct span head, bool is_text)
+/* Returns COUNT_OF(readers) if none knows it. */
+static size_t find_reader(struct span head, bool is_text)
 {
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i]->is_text == is_text && readers[i]->recognises(head))
-            return readers[i];
-    return NULL;
+    size_t i = 0;
+    while (i < COUNT_OF(readers) &&
+           !(readers[i]->is_text == is_text && readers[i]->recognises(head)))
+        i++;
+    return i;
 }
 
 static bool read_source(struct reading_job *job, struct text_block *head)
 {
     struct source *source = job->source;
     text_block_load(head, source, 0, HEAD_BYTES);
-    const struct reader *reader = find_reader(head->text, false);
-    if (!reader) {
+    size_t found = find_reader(head->text, false);
+    if (found == COUNT_OF(readers)) {
         if (!decode_text(source, head->text, &job->trace->warnings, job->problem))
             return false;
         if (source->begin >= source->size)
             return refuse(job, "the file is empty");
         uint64_t end = text_block_end(source, source->begin, HEAD_BYTES, false);
         text_block_load(head, source, source->begin, end ? (size_t)(end - source->begin) : 0);
-        reader = looks_binary(head->text) ? NULL : find_reader(head->text, true);
+        if (!looks_binary(head->text))
+            found = find_reader(head->text, true);
     }
     job->head = head->text;
-    return reader ? reader->read(job) : refuse(job, "the file is of no known kind");
+    return found < COUNT_OF(readers) ? readers[found]->read(job)
+                                     : refuse(job, "the file is of no known kind");
 }
 
 static bool read_file(struct reading_job *job, const char *path)

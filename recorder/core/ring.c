@@ -21,10 +21,9 @@ static size_t free_entries(const struct ring *ring, const struct ring_entry *hea
     return (size_t)(ahead < 0 ? ahead + (ring->end - ring->begin) : ahead);
 }
 
-static void record_checked(uintptr_t what, const uint64_t *args)
+static void record_checked(const eprof_site *site, const uint64_t *args, size_t count)
 {
     struct ring *ring = &eprof_ring;
-    size_t count = what & RING_ARG_MASK;
     uint32_t saved = eprof_port_lock();
     struct ring_entry *head = ring->head;
     size_t room = free_entries(ring, head), needed = count + 2;
@@ -34,7 +33,7 @@ static void record_checked(uintptr_t what, const uint64_t *args)
     } else {
         if (ring->dropped != ring->dropped_marked)
             head = put(head, RING_GAP, ring->dropped_marked = ring->dropped);
-        head = put(head, what, eprof_port_ticks());
+        head = put(head, (uintptr_t)site | count, eprof_port_ticks());
         for (size_t i = 0; i < count; i++)
             head = put(head, (uint32_t)args[i], (uint32_t)(args[i] >> 32));
         size_t before_end = (size_t)(ring->end - head) - 1;
@@ -56,7 +55,7 @@ void eprof_mark(eprof_site *site)
         return;
     }
     eprof_port_unlock(saved);
-    record_checked((uintptr_t)site & ~(uintptr_t)RING_ARG_MASK, NULL);
+    record_checked(site, NULL, 0);
 }
 
 void eprof_close(void)
@@ -66,11 +65,11 @@ void eprof_close(void)
 
 void eprof_mark_id(eprof_site *site, uint64_t id)
 {
-    record_checked((uintptr_t)site | 1, &id);
+    record_checked(site, &id, 1);
 }
 
 void eprof_mark_pair(eprof_site *site, uint64_t first, uint64_t second)
 {
     const uint64_t args[2] = {first, second};
-    record_checked((uintptr_t)site | 2, args);
+    record_checked(site, args, 2);
 }

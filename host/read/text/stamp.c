@@ -56,7 +56,7 @@ static bool take_date(struct span *text, enum date_order order, struct stamp *st
         dotted |= i == 0 && span_starts_with(*text, '.');
         skip_any_of(text, i < 2 ? "-/., " : ",_T -");
     }
-    int year = parts[2], month = parts[0], day = parts[1];
+    int year = parts[2], month, day;
     bool day_first =
         named == 1 ||
         (named < 0 && (parts[0] > 12 || (parts[1] <= 12 && (order == DATES_DAY_FIRST ||
