@@ -35,7 +35,7 @@ struct pool_collector_state {
 struct pool {
     uint64_t magic;
     uint32_t chunk_count;
-    uint32_t uses_counter; /* else ticks are nanoseconds of CLOCK_MONOTONIC */
+    uint32_t counter; /* which CPU counter the anchors read; 0 for CLOCK_MONOTONIC */
     uint32_t last_boot;
     uint32_t reserved[11];
     struct pool_process processes[POOL_PROCESSES];

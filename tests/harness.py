@@ -18,7 +18,7 @@ UNDER_TSAN = RECORDER_BUILD.name == "tsan"
 ENVIRONMENT = {
     **{key: value for key, value in os.environ.items() if not key.startswith("EPROF_")},
     "TZ": "UTC",
-    "TSAN_OPTIONS": "die_after_fork=0 halt_on_error=1 atexit_sleep_ms=0",
+    "TSAN_OPTIONS": "halt_on_error=1 atexit_sleep_ms=0",
 }
 
 

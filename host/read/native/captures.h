@@ -46,6 +46,7 @@ struct boot {
     VEC(struct stream *) streams;
     struct clock_map clock; /* if it has one of its own */
     uint64_t clock_boot;    /* else the boot whose clock it reads */
+    bool stamps_monotonic;  /* its ticks are already the nanoseconds that that clock maps to */
     const char *process;
     uint64_t pid, event_cost_ps, collector_cpu_ns;
     uint64_t dropped;

@@ -53,6 +53,7 @@ static void take_process(struct boot *boot, struct trace *trace, struct fields *
     boot->clock_boot = fields_number(fields);
     boot->process = take_text(fields, trace);
     const char *build_id = take_text(fields, trace);
+    boot->stamps_monotonic = fields_number(fields) != 0;
     if (build_id && *build_id)
         input_add_pair(boot->capture->input, false,
                        (struct pair){trace_name(trace, "build_id"), build_id});

@@ -165,9 +165,11 @@ static bool add_boot(struct machines *machines, struct replay *replay, struct bo
                     "%s: it has events, but the packets that describe their clock are missing. Use "
                     "a copy that includes the capture's start",
                     capture->source.path);
+    static const struct clock_map nanoseconds = {.ns_per_tick = 1};
     VEC_EACH(stream, boot->streams) {
         struct cursor *cursor = &VEC_ADD(machine->cursors);
-        cursor_start(cursor, *stream, &clock->clock, machine->domain);
+        cursor_start(cursor, *stream, boot->stamps_monotonic ? &nanoseconds : &clock->clock,
+                     machine->domain);
         cursor->may_end_early = boot->dropped > located || capture->header.unsaved_events ||
                                 boot->resumed_at > (*stream)->last_sequence;
         replay->packet_count += (*stream)->packets.count;

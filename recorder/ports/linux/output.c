@@ -21,11 +21,14 @@ static struct {
     struct collector collector;
 } output = {.collector.file.held.fd = -1};
 
+enum { RUN_PID_SHIFT = 40 };
+
 /* Stays the same across exec, and differs after a reboot. */
 static uint64_t own_identity(const struct own_status *status)
 {
     const uint64_t parts[] = {(uint64_t)getpid(), status->start_time};
-    return eprof_hash(eprof_kernel_boot(), parts, sizeof parts);
+    return parts[0] << RUN_PID_SHIFT |
+           eprof_hash(eprof_kernel_boot(), parts, sizeof parts) >> (64 - RUN_PID_SHIFT);
 }
 
 /* A run is named after its first process. Children learn the name from the environment, so that
@@ -167,6 +170,13 @@ static int join_file(struct pool_view *view, struct collector *collector)
     return eprof_pool_join(view, -1);
 }
 
+static void warn_if_undrained(int error)
+{
+    if (error)
+        eprof_warn("no thread can drain the event buffer (%s): once it is full, events are dropped",
+                   strerror(error));
+}
+
 static int open_file(struct pool_view *view, const char *path)
 {
     struct collector *collector = &output.collector;
@@ -180,10 +190,7 @@ static int open_file(struct pool_view *view, const char *path)
         eprof_collector_release(collector);
         return error;
     }
-    error = eprof_collector_start(collector);
-    if (error)
-        eprof_warn("no thread can drain the event buffer (%s): once it is full, events are dropped",
-                   strerror(error));
+    warn_if_undrained(eprof_collector_start(collector));
     return 0;
 }
 
@@ -225,8 +232,7 @@ static void close_if_abandoned(const char *path)
  */
 static void close_abandoned_files(void)
 {
-    struct own_status status = eprof_own_status();
-    DIR *folder = own_identity(&status) == output.run ? opendir(output.path) : NULL;
+    DIR *folder = output.run >> RUN_PID_SHIFT == (uint64_t)getpid() ? opendir(output.path) : NULL;
     if (!folder)
         return;
     char suffix[32], path[PATH_MAX + NAME_MAX + 2];
@@ -260,6 +266,18 @@ void eprof_output_close(const struct pool_view *view)
     eprof_collector_release(collector);
     if (output.kind == TO_FOLDER)
         close_abandoned_files();
+}
+
+void eprof_output_pause(void)
+{
+    if (output.kind != TO_RECORD)
+        eprof_collector_pause(&output.collector);
+}
+
+void eprof_output_resume(void)
+{
+    int error = output.kind == TO_RECORD ? 0 : eprof_collector_resume(&output.collector);
+    warn_if_undrained(error);
 }
 
 void eprof_output_disown(struct pool_view *view)

@@ -10,6 +10,9 @@ bool eprof_output_configure(void);
 bool eprof_output_open(struct pool_view *view);
 /* At exit. Other threads may go on writing to `view`; what they write then goes nowhere. */
 void eprof_output_close(const struct pool_view *view);
+/* Around a fork, so that a program with one thread forks as one. */
+void eprof_output_pause(void);
+void eprof_output_resume(void);
 /* In a forked child: lets go of what is the parent's. */
 void eprof_output_disown(struct pool_view *view);
 

@@ -49,7 +49,8 @@ static bool describe_process(void)
         eprof_put_number(eprof_note_begin(notes, WIRE_NOTE_PROCESS), (uint64_t)process.pid);
     out = eprof_put_number(out, LOAD(process.view.pool->processes[POOL_RUN_SLOT].boot));
     out = eprof_put_text(out, program_invocation_short_name, 255);
-    out = eprof_note_end(notes, eprof_put_text(out, process.build_id, sizeof process.build_id));
+    out = eprof_put_text(out, process.build_id, sizeof process.build_id);
+    out = eprof_note_end(notes, eprof_put_number(out, !process.view.uses_counter));
     out = eprof_put_number_note(out, WIRE_NOTE_COST, process.event_cost_ps);
     return eprof_pool_add_notes(&process.view, notes, out);
 }
@@ -159,6 +160,8 @@ bool eprof_process_is_locked(void)
 void eprof_process_before_fork(void)
 {
     pthread_mutex_lock(&process.mutex);
+    if (process.state == JOINED)
+        eprof_output_pause();
 }
 
 void eprof_process_after_fork(bool in_child)
@@ -168,6 +171,8 @@ void eprof_process_after_fork(bool in_child)
         eprof_sites_unpublish();
         process.described = false;
         process.state = TO_JOIN;
+    } else if (process.state == JOINED) {
+        eprof_output_resume();
     }
     pthread_mutex_unlock(&process.mutex);
 }

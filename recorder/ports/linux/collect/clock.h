@@ -16,6 +16,7 @@ static inline int64_t clock_ns(clockid_t clock)
 /* The CPU may run counter_read() early. After counter_fence() it cannot, which matters when a
  * stamp is compared with one from another core. */
 #if defined(__x86_64__)
+#define COUNTER_ID 1
 #define COUNTER_NAME "tsc"
 #define counter_fence() __asm__ volatile("lfence" ::: "memory")
 static inline uint64_t counter_read(void)
@@ -23,6 +24,7 @@ static inline uint64_t counter_read(void)
     return __builtin_ia32_rdtsc();
 }
 #elif defined(__aarch64__)
+#define COUNTER_ID 2
 #define COUNTER_NAME "arch_sys_counter"
 #define counter_fence() ((void)0)
 static inline uint64_t counter_read(void)
@@ -32,6 +34,7 @@ static inline uint64_t counter_read(void)
     return ticks;
 }
 #else
+#define COUNTER_ID 0
 #define COUNTER_NAME "monotonic"
 #define counter_fence() ((void)0)
 #define counter_read() ((uint64_t)clock_ns(CLOCK_MONOTONIC))

@@ -12,6 +12,7 @@ enum {
     BUSY_POLL_MS = 2, /* chunks are then reused while they are still in the cache */
     BUSY_CHUNKS = 32,
     SYNC_EVERY_MS = 500,
+    PAUSE_PATIENCE_MS = 50,
     CLOSE_PATIENCE_MS = 5000
 };
 
@@ -20,17 +21,26 @@ static bool pool_is_inside(const struct collector *collector)
     return collector->file.header.pool_bytes != 0;
 }
 
-/* Returns false once the collector is told to stop. */
-static bool rest(struct collector *collector, int milliseconds)
+static struct timespec as_timespec(int64_t ns)
 {
-    int64_t until = clock_ns(CLOCK_MONOTONIC) + (int64_t)milliseconds * 1000000;
-    const struct timespec deadline = {(time_t)(until / 1000000000), (long)(until % 1000000000)};
+    return (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+}
+
+/* Returns false once the thread is told to stop. */
+static bool rest(struct collector *collector, struct collector_thread *thread, int64_t until_ns)
+{
+    const struct timespec deadline = as_timespec(until_ns);
     pthread_mutex_lock(&collector->mutex);
-    if (!collector->stopping)
+    if (!thread->told_to_stop)
         pthread_cond_timedwait(&collector->wake, &collector->mutex, &deadline);
-    bool stopping = collector->stopping;
+    bool stopping = thread->stopping = thread->told_to_stop;
     pthread_mutex_unlock(&collector->mutex);
     return !stopping;
+}
+
+static int64_t from_now(clockid_t clock, int milliseconds)
+{
+    return clock_ns(clock) + (int64_t)milliseconds * 1000000;
 }
 
 static void count_cpu(struct collector *collector, int64_t *counted_ns)
@@ -65,47 +75,58 @@ static void *keep_draining(void *argument)
     pthread_setname_np(pthread_self(), "eprof-drain");
     uint64_t tickets_seen = 0;
     int64_t counted_ns = 0;
-    for (int pause = BUSY_POLL_MS; rest(collector, pause);) {
+    int pause_ms;
+    do {
         uint64_t tickets = LOAD(pool->tickets);
-        pause = tickets - tickets_seen >= BUSY_CHUNKS ? BUSY_POLL_MS : POLL_MS;
-        if (tickets == tickets_seen &&
-            clock_ns(CLOCK_MONOTONIC) < LOAD(pool->collector.flush_due_ns))
-            continue;
+        pause_ms = tickets - tickets_seen >= BUSY_CHUNKS || !tickets_seen ? BUSY_POLL_MS : POLL_MS;
+        if (tickets != tickets_seen ||
+            clock_ns(CLOCK_MONOTONIC) >= LOAD(pool->collector.flush_due_ns)) {
+            drain(collector, DRAIN_DUE, POOL_RUN_SLOT);
+            count_cpu(collector, &counted_ns);
+        }
         tickets_seen = tickets;
-        drain(collector, DRAIN_DUE, POOL_RUN_SLOT);
-        count_cpu(collector, &counted_ns);
-    }
+    } while (rest(collector, &collector->drain_thread, from_now(CLOCK_MONOTONIC, pause_ms)));
     return NULL;
 }
 
 /* After pthread_exit() in main, a process ends with its last thread. These must not count. */
-static void exit_if_program_is_done(const struct collector *collector)
+static void exit_if_program_is_done(void)
 {
+    enum { MAIN_AND_COLLECTOR_THREADS = 3 };
     struct own_status status = eprof_own_status();
-    if (status.main_thread_gone && status.threads <= collector->thread_count + 1)
+    if (status.main_thread_gone && status.threads <= MAIN_AND_COLLECTOR_THREADS)
         exit(0);
+}
+
+static void sync_new_packets(struct collector *collector)
+{
+    struct pool_collector_state *state = &collector->view.pool->collector;
+    int fd = eprof_held_fd(&collector->sync_file);
+    uint64_t from = LOAD(state->synced_end), to = LOAD(state->file_end);
+    if (!collector->header_synced) {
+        eprof_sync_range(fd, 0, FILE_HEADER_BYTES);
+        eprof_sync_folder_of(collector->sync_file.path);
+        collector->header_synced = true;
+    }
+    if (from < to) {
+        eprof_sync_range(fd, from, to);
+        STORE(state->synced_end, to);
+    }
 }
 
 static void *keep_syncing(void *argument)
 {
     struct collector *collector = argument;
-    struct pool_collector_state *state = &collector->view.pool->collector;
     pthread_setname_np(pthread_self(), "eprof-sync");
     int64_t counted_ns = 0;
-    for (bool first = true; rest(collector, SYNC_EVERY_MS); first = false) {
-        int fd = eprof_held_fd(&collector->sync_file);
-        uint64_t from = LOAD(state->synced_end), to = LOAD(state->file_end);
-        if (first) {
-            eprof_sync_range(fd, 0, FILE_HEADER_BYTES);
-            eprof_sync_folder_of(collector->sync_file.path);
-        }
-        if (from < to) {
-            eprof_sync_range(fd, from, to);
-            STORE(state->synced_end, to);
-        }
+    do {
+        if (clock_ns(CLOCK_MONOTONIC) < collector->sync_due_ns)
+            continue;
+        collector->sync_due_ns = from_now(CLOCK_MONOTONIC, SYNC_EVERY_MS);
+        sync_new_packets(collector);
         count_cpu(collector, &counted_ns);
-        exit_if_program_is_done(collector);
-    }
+        exit_if_program_is_done();
+    } while (rest(collector, &collector->sync_thread, collector->sync_due_ns));
     return NULL;
 }
 
@@ -113,26 +134,34 @@ int eprof_collector_prepare(struct collector *collector)
 {
     collector->sync_file = collector->file.held;
     collector->sync_file.fd = -1;
-    collector->write_error = collector->thread_count = 0;
+    collector->write_error = 0;
     collector->cpu_ns = 0;
     collector->drainer = eprof_drainer_new(&collector->view);
     return collector->drainer ? 0 : ENOMEM;
 }
 
 /* The threads take none of the program's signals, and not its real-time priority. */
-static int start_thread(struct collector *collector, void *(*run)(void *))
+static int start_thread(struct collector *collector, struct collector_thread *thread,
+                        void *(*run)(void *))
 {
+    if (thread->running)
+        return 0;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t *thread = &collector->threads[collector->thread_count];
-    int error = pthread_create(thread, NULL, run, collector);
+    thread->told_to_stop = thread->stopping = false;
+    int error = pthread_create(&thread->id, NULL, run, collector);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error) {
-        pthread_setschedparam(*thread, SCHED_OTHER, &(struct sched_param){0});
-        collector->thread_count++;
-    }
+    thread->running = !error;
+    if (!error)
+        pthread_setschedparam(thread->id, SCHED_OTHER, &(struct sched_param){0});
     return error;
+}
+
+int eprof_collector_resume(struct collector *collector)
+{
+    int error = start_thread(collector, &collector->drain_thread, keep_draining);
+    return error ? error : start_thread(collector, &collector->sync_thread, keep_syncing);
 }
 
 int eprof_collector_start(struct collector *collector)
@@ -143,29 +172,46 @@ int eprof_collector_start(struct collector *collector)
     pthread_cond_init(&collector->wake, &on_monotonic);
     pthread_condattr_destroy(&on_monotonic);
     pthread_mutex_init(&collector->mutex, NULL);
-    collector->stopping = false;
+    collector->sync_due_ns = from_now(CLOCK_MONOTONIC, SYNC_EVERY_MS);
+    collector->header_synced = false;
     eprof_held_fd(&collector->sync_file);
+    return eprof_collector_resume(collector);
+}
 
+/* Returns whether the thread has already obeyed. */
+static bool tell(struct collector *collector, struct collector_thread *thread, bool to_stop)
+{
     pthread_mutex_lock(&collector->mutex);
-    int error = start_thread(collector, keep_draining);
-    if (!error)
-        error = start_thread(collector, keep_syncing);
+    thread->told_to_stop = to_stop;
+    bool stopping = thread->stopping;
+    pthread_cond_broadcast(&collector->wake);
     pthread_mutex_unlock(&collector->mutex);
-    return error;
+    return stopping;
+}
+
+static void stop_thread(struct collector *collector, struct collector_thread *thread,
+                        bool may_give_up)
+{
+    if (!thread->running || pthread_equal(thread->id, pthread_self()))
+        return;
+    tell(collector, thread, true);
+    const struct timespec deadline = as_timespec(from_now(CLOCK_REALTIME, PAUSE_PATIENCE_MS));
+    bool joined = may_give_up && pthread_timedjoin_np(thread->id, NULL, &deadline) == 0;
+    if (!joined && (!may_give_up || tell(collector, thread, false)))
+        joined = pthread_join(thread->id, NULL) == 0;
+    thread->running = !joined;
+}
+
+void eprof_collector_pause(struct collector *collector)
+{
+    stop_thread(collector, &collector->sync_thread, true);
+    stop_thread(collector, &collector->drain_thread, true);
 }
 
 void eprof_collector_stop(struct collector *collector)
 {
-    if (!collector->thread_count)
-        return;
-    pthread_mutex_lock(&collector->mutex);
-    collector->stopping = true;
-    pthread_cond_broadcast(&collector->wake);
-    pthread_mutex_unlock(&collector->mutex);
-    for (int i = 0; i < collector->thread_count; i++)
-        if (!pthread_equal(collector->threads[i], pthread_self()))
-            pthread_join(collector->threads[i], NULL);
-    collector->thread_count = 0;
+    stop_thread(collector, &collector->sync_thread, false);
+    stop_thread(collector, &collector->drain_thread, false);
 }
 
 static void mark_closed(struct collector *collector)
@@ -214,5 +260,5 @@ void eprof_collector_release(struct collector *collector)
         eprof_let_go(&collector->sync_file);
     free(collector->drainer);
     collector->drainer = NULL;
-    collector->thread_count = 0;
+    collector->drain_thread.running = collector->sync_thread.running = false;
 }

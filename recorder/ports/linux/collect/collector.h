@@ -8,6 +8,12 @@
 #include "recorder/ports/linux/collect/capture_file.h"
 #include "recorder/ports/linux/collect/drain.h"
 
+struct collector_thread {
+    pthread_t id;
+    bool running;
+    bool told_to_stop, stopping; /* under the collector's mutex */
+};
+
 struct collector {
     struct capture_file file;
     struct pool_view view;
@@ -17,11 +23,11 @@ struct collector {
 
     struct drainer *drainer;
     struct held_file sync_file;
-    pthread_t threads[2];
-    int thread_count;
+    struct collector_thread drain_thread, sync_thread;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
-    bool stopping;
+    int64_t sync_due_ns;
+    bool header_synced;
     uint64_t cpu_ns; /* used, and not yet added to the pool's total */
 };
 
@@ -29,6 +35,10 @@ struct collector {
 int eprof_collector_prepare(struct collector *collector);
 int eprof_collector_start(struct collector *collector);
 void eprof_collector_stop(struct collector *collector);
+/* The child of a process with several threads may not start any: qemu-user and ThreadSanitizer
+ * abort it. Pausing stops the threads, but waits only briefly for one that the disk holds up. */
+void eprof_collector_pause(struct collector *collector);
+int eprof_collector_resume(struct collector *collector);
 /* The last pass, after the threads have stopped. Closes the capture, unless other processes still
  * record into a pool inside it. Returns how many events could not be saved. */
 uint64_t eprof_collector_finish(struct collector *collector, uint32_t leaving_slot);

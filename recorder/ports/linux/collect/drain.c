@@ -164,8 +164,10 @@ static void add_losses(struct drainer *drainer)
 static void add_anchor(struct drainer *drainer, bool closing)
 {
     uint8_t notes[2 * CLOCK_NOTE_MAX_BYTES];
-    uint8_t *out = eprof_put_anchor_note(notes, drainer->view.uses_counter);
-    out = eprof_put_number_note(out, WIRE_NOTE_COLLECTOR, drainer->view.pool->collector.cpu_ns);
+    const struct pool_view *view = &drainer->view;
+    bool reads_its_clock = view->uses_counter || !view->pool->counter;
+    uint8_t *out = reads_its_clock ? eprof_put_anchor_note(notes, view->uses_counter) : notes;
+    out = eprof_put_number_note(out, WIRE_NOTE_COLLECTOR, view->pool->collector.cpu_ns);
     if (closing)
         out = eprof_note_end(out, eprof_note_begin(out, WIRE_NOTE_END));
     add_notes(drainer, notes, out,

@@ -43,7 +43,7 @@ int eprof_pool_map(struct pool_view *view, int fd, uint64_t offset, uint64_t byt
     madvise(memory, (size_t)bytes, MADV_RANDOM);
     *view = (struct pool_view){
         .pool = memory, .chunk_count = (uint32_t)((bytes - POOL_CONTROL_BYTES) / CHUNK_BYTES)};
-    view->uses_counter = view->pool->uses_counter;
+    view->uses_counter = view->pool->counter && view->pool->counter == COUNTER_ID;
     return 0;
 }
 
@@ -71,7 +71,8 @@ void eprof_pool_format(struct pool_view *view)
     const int64_t now[] = {clock_ns(CLOCK_MONOTONIC), clock_ns(CLOCK_REALTIME), getpid()};
     pool->magic = POOL_MAGIC;
     pool->chunk_count = view->chunk_count;
-    pool->uses_counter = view->uses_counter = eprof_counter_is_trustworthy();
+    view->uses_counter = COUNTER_ID && eprof_counter_is_trustworthy();
+    pool->counter = view->uses_counter ? COUNTER_ID : 0;
     /* 27 bits: boots then count up without reaching 0, and take four bytes in a packet. */
     pool->last_boot = (uint32_t)(eprof_hash(0, now, sizeof now) >> 37);
     pool->collector.created_ns = now[0];
@@ -116,6 +117,8 @@ struct chunk *eprof_chunk_claim(const struct pool_view *view)
 {
     struct chunk *chunk = take_lowest_free(view);
     if (chunk) {
+        /* Pairs with the last owner's seal, for a race detector that cannot see the collector. */
+        (void)LOAD(chunk->sealed);
         chunk->used = chunk->sealed = chunk->progress = 0;
         chunk->process = view->slot;
         chunk->boot = view->boot;

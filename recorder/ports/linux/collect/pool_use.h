@@ -16,7 +16,7 @@ struct pool_view {
     struct pool *pool;
     uint32_t chunk_count;
     uint32_t slot, boot;
-    bool uses_counter;
+    bool uses_counter;   /* false too where the pool's counter is another architecture's */
     struct chunk *notes; /* the chunk that notes are being added to */
 };
 
