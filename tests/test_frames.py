@@ -240,3 +240,39 @@ def test_a_random_pipeline_against_its_own_timetable(capture, read):
     assert_stats(found["total"], ends - starts)
     assert_stats(named(found["stages"], "q"), waits)
     assert_stats(found["interval"], np.diff(np.sort(ends)))
+
+
+def camera(producer, consumer, offset):
+    for frame in range(20):
+        at = 30 * frame + offset
+        producer.begin(at, frame).enqueue(at, frame)
+        consumer.dequeue(at + 20, frame).end(at + 21)
+
+
+def test_two_copies_of_a_program_keep_their_own_frames(tmp_path):
+    for boot, offset in (1, 0), (2, 10):
+        copy = wire.Capture(boot=boot)
+        camera(copy.thread(), copy.thread(), offset)
+        copy.save(tmp_path)
+    result = report(tmp_path)
+    assert (frame_counts(pipeline(result)), result["warnings"]) == ((40, 0, 0), [])
+    assert_stats(pipeline(result)["total"], [21] * 40)
+
+
+@pytest.mark.parametrize("boots", [(1, 1, 1, 1), (1, 2, 3, 4)])
+def test_frames_that_cannot_be_told_apart_are_not_guessed(tmp_path, boots):
+    copies = {boot: wire.Capture(boot=boot) for boot in boots}
+    threads = [copies[boot].thread() for boot in boots]
+    camera(*threads[:2], 0)
+    camera(*threads[2:], 10)
+    for copy in copies.values():
+        copy.save(tmp_path)
+    result = report(tmp_path)
+    assert frame_counts(pipeline(result)) == (0, 0, 40)
+    assert mentions(result["warnings"], "under one id")
+
+
+def test_a_stage_that_nothing_ends_gets_a_warning(capture, read):
+    capture.thread().begin(0, 1).enqueue(1, 1).stage(1, "log").begin(30, 2).end(31)
+    capture.thread().dequeue(2, 1).end(3)
+    assert mentions(read()["warnings"], 'stage "log" runs on')

@@ -51,6 +51,7 @@ int main(void)
         EPROF_FRAME_BEGIN_AT("p", id, 5);
 #ifdef __cplusplus
     EPROF_ZONE_SCOPE("scope");
+    EPROF_VALUE("lambda", [] { return 1; }());
 #endif
     return 0;
 }
@@ -81,7 +82,12 @@ for frame_id in range(20):
     handoff.put(frame_id)
 handoff.put(None)
 worker.join()
-with eprof.frame_batch("batch", [1, 2]):
+with eprof.frame_batch("batch", [1, "b.png"]):
+    eprof.value("no number", None)
+try:
+    eprof.zone("lazy")(lambda: (yield))
+    print("a generator cannot be timed from outside")
+except TypeError:
     pass
 try:
     with eprof.frame("batch", 3, time.monotonic_ns()):
@@ -135,6 +141,31 @@ def test_the_readmes_example(prefix, tmp_path):
     )
     run("cc", source, "-o", tmp_path / "user", *flags(prefix))
     assert frame_counts(pipeline(record(prefix, tmp_path, tmp_path / "user"))) == (4, 0, 0)
+
+
+def test_a_static_copy_in_a_plugin_can_be_unloaded(prefix, tmp_path):
+    run(
+        "cc",
+        "-shared",
+        "-fPIC",
+        "-I",
+        prefix / "include",
+        ROOT / "tests/programs/plugin.c",
+        prefix / "lib/libedgeprof.a",
+        "-pthread",
+        "-o",
+        tmp_path / "plugin.so",
+    )
+    script = """if True:
+        import ctypes, _ctypes, threading, time
+        def use():
+            plugin = ctypes.CDLL("./plugin.so")
+            plugin.plugin_work()
+            _ctypes.dlclose(plugin._handle)
+        threading.Thread(target=use).start()
+        time.sleep(0.5)"""
+    run(sys.executable, "-c", script, env={"EPROF_OUT": "run.eprof"}, cwd=tmp_path)
+    assert only(report(tmp_path / "run.eprof")["zones"])["name"] == "plugin zone"
 
 
 def test_find_package(prefix, tmp_path):

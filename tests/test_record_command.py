@@ -4,6 +4,7 @@ import os
 import platform
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -31,6 +32,7 @@ def start(path, *command):
         [TOOL, "record", "-o", path, "--", *command],
         env=ENVIRONMENT,
         stdout=subprocess.PIPE,
+        start_new_session=True,
         text=True,
     )
     return process, process.stdout.readline()
@@ -65,6 +67,25 @@ def test_signals_reach_the_program(path, sent):
     process, _ = start(path, "sh", "-c", script)
     process.send_signal(sent)
     assert process.wait(30) == 42
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_arrives_once(path, send):
+    # Real-time signals queue, so a second copy cannot merge with the first.
+    process, _ = start(
+        path,
+        sys.executable,
+        "-u",
+        "-c",
+        """if True:
+        import signal as s
+        s.pthread_sigmask(s.SIG_BLOCK, [s.SIGRTMIN])
+        print("ready")
+        s.sigwait([s.SIGRTMIN])
+        exit(2 if s.sigtimedwait([s.SIGRTMIN], 0.3) else 1)""",
+    )
+    send(process.pid, signal.SIGRTMIN)
+    assert process.wait(30) == 1
 
 
 def test_a_running_capture_can_be_read_and_not_replaced(path):

@@ -187,6 +187,11 @@ def test_no_frame_is_lost_or_doubled_across_processes(recorder, command, frames)
     assert frame_counts(pipeline(result)) == (frames, 0, 0)
 
 
+def test_a_pause_between_two_processes_of_a_run_is_a_gap(recorder):
+    recorder.run(scenario("orphan", 30))
+    assert pipeline(recorder.report())["longest_gap_ms"] >= 100
+
+
 def test_programs_started_side_by_side_share_one_capture(recorder):
     one = " ".join(scenario("timed", 300))
     recorder.run(["sh", "-c", f"{one} & {one} & {one}; wait"])

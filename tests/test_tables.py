@@ -6,7 +6,17 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from harness import assert_stats, means, mentions, named, pipeline, refusal, report, write_text
+from harness import (
+    assert_stats,
+    means,
+    mentions,
+    named,
+    pipeline,
+    refusal,
+    report,
+    write_table,
+    write_text,
+)
 
 CLEAN = "frame,pre step,infer\n0,1.50,10.25\n1,2.50,1020.75\n2,3.50,12.50\n3,4.50,0.50\n"
 CLEAN_MEANS = {"pre step": 3, "infer": 261}
@@ -231,3 +241,36 @@ def test_a_fault_deep_in_a_large_file_has_its_line(tmp_path):
 def test_bad_input_is_refused_with_its_cause(tmp_path, text, cause):
     message = refusal("report", write_text(tmp_path / "t.csv", text))
     assert cause in message and "t.csv" in message
+
+
+@pytest.mark.parametrize(
+    "heading, values, stages, total",
+    [
+        ("latency_ms", lambda i, both: both + 0.5, ["pre", "infer"], lambda both: both + 0.5),
+        ("whole", lambda i, both: both, ["pre", "infer"], lambda both: both),
+        (
+            "ts_sync_ms",
+            lambda i, both: both / 4,
+            ["ts_sync", "pre", "infer"],
+            lambda both: both * 1.25,
+        ),
+        ("stamp_ms", lambda i, both: both / 4, ["stamp", "pre", "infer"], lambda both: both * 1.25),
+        ("time_s", lambda i, both: both / 4000, ["time", "pre", "infer"], lambda both: both * 1.25),
+        ("t_end", lambda i, both: i / 30, ["pre", "infer"], lambda both: both),
+        ("image", lambda i, both: i, ["pre", "infer"], lambda both: both),
+        ("gpu_load", lambda i, both: both * 7, ["pre", "infer"], lambda both: both),
+        ("mem", lambda i, both: both * 70, ["pre", "infer"], lambda both: both),
+    ],
+)
+def test_columns_that_are_not_what_they_seem(tmp_path, heading, values, stages, total):
+    pre, infer = np.random.default_rng(4).uniform(2, 9, (2, 100)).round(2)
+    columns = {heading: values(np.arange(100), pre + infer), "pre": pre, "infer": infer}
+    found = pipeline(report(write_table(tmp_path / "t.csv", columns, 9)))
+    assert list(means(found)) == stages
+    assert_stats(found["total"], total(pre + infer))
+
+
+def test_one_late_row_is_not_a_clock_step(read):
+    starts = [*range(100), *range(101, 600), 100, *range(600, 1000)]
+    result = read("time_s,infer\n" + "".join(f"{i / 10},10.5\n" for i in starts))
+    assert (pipeline(result)["longest_gap_ms"], result["warnings"]) == (100, [])

@@ -115,6 +115,7 @@ def test_what_surrounds_the_lines_is_skipped(tmp_path):
     [
         (own_stamp, EPOCH),
         (own_stamp, -17000),
+        (lambda t: time.strftime("%b %d %H:%M:%S orin tegrastats[12]: ", time.gmtime(t)), EPOCH),
         (lambda t: f"{t:.9f} ", EPOCH),
         (lambda t: f"{t:.9f} " + own_stamp(0), EPOCH),
         (lambda t: time.strftime("[%H:%M:%S] ", time.gmtime(t)), 86400 - 20),

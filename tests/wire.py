@@ -146,12 +146,12 @@ class Thread:
 class Capture:
     """A generated capture with a 1 GHz clock, whose times are exact."""
 
-    BOOT = 77
     START_NS = 1000 * MS
 
-    def __init__(self, events_a_packet=50):
+    def __init__(self, events_a_packet=50, boot=77):
+        self.boot = boot
         self.sites, self.threads, self.events_a_packet = {}, [], events_a_packet
-        self.notes = note(CLOCK, 10**9)
+        self.notes = note(CLOCK, 10**9, 1)
 
     def ticks(self, ms):
         return self.START_NS + round(ms * MS)
@@ -196,11 +196,11 @@ class Capture:
             parts += self._event_packets(stream, thread.items)
         parts += [(notes, names), (notes, note(LOSS, dropped) + note(END))]
         return [packet((0,) * 6, note(FILE, 1, 0, 0, 0, 1))] + [
-            packet((self.BOOT, sequence, *header), records)
+            packet((self.boot, sequence, *header), records)
             for sequence, (header, records) in enumerate(parts)
         ]
 
     def save(self, folder):
-        path = folder / "generated.eprof"
+        path = folder / f"generated-{self.boot}.eprof"
         path.write_bytes(b"".join(self.packets()))
         return path

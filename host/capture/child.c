@@ -12,8 +12,8 @@
 
 void child_take_signals(struct child *child)
 {
-    static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
-                                    SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
+    static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT,  SIGTERM, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGWINCH, SIGABRT, SIGCONT};
     *child = (struct child){0};
     sigemptyset(&child->taken);
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
@@ -29,6 +29,7 @@ void child_take_signals(struct child *child)
     sigprocmask(SIG_BLOCK, &blocked, &child->original_mask);
     /* Orphans come to this process, so that it can tell whether any may still start recording. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    witness_start(&child->witness);
 }
 
 /* Not posix_spawn, which in glibc leaves two signals ignored. The pipe closes if exec works. */
@@ -68,11 +69,9 @@ void child_wait(struct child *child, int milliseconds)
     const struct timespec patience = {milliseconds / 1000, (long)(milliseconds % 1000) * 1000000};
     int number = sigtimedwait(&child->taken, &sent, &patience);
     if (number > 0 && number != SIGCHLD) {
-        /* What the terminal sends has reached the whole group, except the hang-up of a session's
-         * leader. What the program sends to its parent is not for the program. */
-        bool from_terminal =
-            sent.si_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
-        if (child->running && !from_terminal && sent.si_pid != child->pid)
+        bool has_it = witness_saw(&child->witness, number) && getpgid(child->pid) == getpgrp();
+        /* What the program sends to its parent is not for the program. */
+        if (child->running && !has_it && sent.si_pid != child->pid)
             kill(child->pid, number);
         child->interrupted |= !child->running && (number == SIGINT || number == SIGTERM ||
                                                   number == SIGHUP || number == SIGQUIT);
@@ -86,14 +85,14 @@ void child_wait(struct child *child, int milliseconds)
     }
 }
 
-bool child_has_orphans(pid_t except)
+bool child_has_orphans(const struct child *child, pid_t except)
 {
     char path[64], list[256];
     snprintf(path, sizeof path, "/proc/self/task/%d/children", getpid());
     eprof_read_small(path, list, sizeof list);
     char *end = list;
     for (long pid; (pid = strtol(end, &end, 10)) != 0;)
-        if (pid != except)
+        if (pid != except && pid != child->witness.pid)
             return true;
     return false;
 }

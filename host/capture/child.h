@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "host/base/memory.h"
+#include "host/capture/witness.h"
 
 struct child {
     pid_t pid;
@@ -14,6 +15,7 @@ struct child {
     int status;       /* as from waitpid */
     bool interrupted; /* somebody has asked for an end since it exited */
     sigset_t taken, original_mask;
+    struct witness witness;
 };
 
 /* Comes before any thread is started. From then on signals wait for child_wait(). */
@@ -22,7 +24,7 @@ bool child_start(struct child *child, char *const *command, struct problem *prob
 /* Returns after at most that long, having passed on a signal or noticed an exit. */
 void child_wait(struct child *child, int milliseconds);
 /* Whether any process that it left behind, other than `except`, is still there. */
-bool child_has_orphans(pid_t except);
+bool child_has_orphans(const struct child *child, pid_t except);
 /* As a shell gives it: 128 plus the number of a fatal signal. */
 int child_exit_status(const struct child *child);
 

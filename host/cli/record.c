@@ -121,8 +121,9 @@ static const char *wait_for_end(struct recording *recording)
         bool alive = child->running || session_recorders(&recording->session, pids);
         if (child->running)
             last_alive = now;
-        if (child->interrupted || (!alive && (now - last_alive > ORPHAN_GRACE_NS ||
-                                              !child_has_orphans(recording->session.guardian))))
+        if (child->interrupted ||
+            (!alive && (now - last_alive > ORPHAN_GRACE_NS ||
+                        !child_has_orphans(child, recording->session.guardian))))
             return NULL;
         if (recording->duration_ns && now - start >= recording->duration_ns)
             return "--duration";
@@ -206,6 +207,7 @@ int record_command(int argc, char **argv)
                 status = run(&recording, &problem);
         }
         session_free(&recording.session);
+        witness_stop(&recording.child.witness);
     }
     texts_free(&recording.labels);
     if (problem.text)

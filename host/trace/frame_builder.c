@@ -74,6 +74,8 @@ static void release_held(struct frame_thread *thread)
 static void make_way(struct frame_builder *builder, struct frame_thread *thread,
                      struct frame_event event)
 {
+    for (size_t i = 0; thread->stage && !event.joins && i < thread->held.count; i++)
+        thread->held.items[i].frame->unended_stage = thread->stage->name;
     end_stage(builder, thread, event.time);
     if (!event.joins || thread->ended)
         release_held(thread);
@@ -174,14 +176,16 @@ void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, 
     }
     struct stage *wait = stage_named(builder, frame->pipeline, queue->name);
     wait->is_queue = true;
-    queue_put(queue, frame, wait, event.time);
+    queue_put(queue, frame, wait, (struct queue_user){thread, thread->process}, event.time);
 }
 
 void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
                     struct frame_event event)
 {
     make_way(builder, thread, event);
-    struct open_frame *frame = queue_take(queue, event.id, thread, event.time, builder->lost_until);
+    struct open_frame *frame =
+        queue_take(queue, event.id, (struct queue_user){thread, thread->process}, event.time,
+                   builder->lost_until);
     if (frame)
         hold(thread, frame);
     else
@@ -221,6 +225,12 @@ static void warn_about(struct trace *trace, const struct queue *queue)
                   "queue \"%s\" is used by pipelines \"%s\" and \"%s\", so frames that share an id "
                   "in it are incomplete. Give each pipeline's queue its own name",
                   queue->name, queue->pipeline->name, queue->clashes_with->name);
+    if (queue->ambiguous)
+        texts_add(
+            &trace->warnings,
+            "queue \"%s\": frames that were in it at once under one id are incomplete: %" PRIu64
+            ". Give each camera's pipeline and queues their own names",
+            queue->name, queue->ambiguous);
     if (queue->unmatched)
         texts_add(&trace->warnings,
                   "queue \"%s\": dequeues that match no enqueue: %" PRIu64
@@ -252,10 +262,17 @@ void frame_builder_finish(struct frame_builder *builder)
                   builder->bad_stamps);
 
     VEC_FREE_EACH(builder->queues, queue_free);
-    VEC_EACH(building, builder->pipelines)
+    VEC_EACH(building, builder->pipelines) {
         for (size_t i = 0; i < RECENT_FRAMES; i++)
             if ((*building)->recent[i])
                 open_frame_release((*building)->recent[i]);
+        const char *unended = (*building)->pipeline->unended_stage;
+        if (unended)
+            texts_add(warnings,
+                      "stage \"%s\" runs on until its thread's next frame, so its time includes "
+                      "the wait for that. End it with EPROF_FRAME_END or EPROF_STAGE_END",
+                      unended);
+    }
     VEC_FREE_EACH(builder->pipelines, free);
     open_frame_free_spares(&builder->spares);
     map_free(&builder->pipelines_by_name);

@@ -37,9 +37,10 @@ struct held_frame {
     bool enqueued;
 };
 
-/* One thread's part. Zeroed at first, but for `place.domain`. */
+/* One thread's part. Zeroed at first, but for `place.domain` and `process`. */
 struct frame_thread {
     struct place place;
+    const void *process;
     VEC(struct held_frame) held; /* its current frame, or batch */
     bool ended;
     bool adrift; /* its current frame is unknown, for a reason that is already counted */

@@ -12,6 +12,7 @@ struct open_frame *open_frame_begin(struct open_frame **spares, struct pipeline 
     frame->references = 1;
     frame->ended = frame->ended_last_branch = frame->dropped = frame->doubtful = false;
     frame->covered.count = 0;
+    frame->unended_stage = NULL;
     frame->spares = spares;
     column_add(&pipeline->starts, start);
     column_add(&pipeline->totals, 0);
@@ -69,6 +70,8 @@ static void settle(const struct open_frame *frame)
     int64_t total = UNKNOWN, unaccounted = UNKNOWN;
     if (fate == FRAME_COMPLETE) {
         total = unaccounted = frame->end - frame->start;
+        if (frame->unended_stage)
+            pipeline->unended_stage = frame->unended_stage;
         VEC_EACH(part, frame->covered)
             unaccounted -= MIN_OF(part->to, frame->end) - MIN_OF(part->from, frame->end);
     } else {

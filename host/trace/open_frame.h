@@ -15,6 +15,7 @@ struct open_frame {
     bool ended_last_branch;       /* on a thread that passed it to no queue */
     bool dropped;                 /* by at least one queue */
     bool doubtful;                /* part of its story is missing */
+    const char *unended_stage;    /* one that only the thread's next frame ended */
     VEC(struct interval) covered; /* by stages; disjoint and in order */
     struct open_frame *next_spare;
     struct open_frame **spares;

@@ -48,6 +48,7 @@ struct pipeline {
     uint64_t first_id;
     struct column id_skips; /* how far an id is from first_id + row; ABSENT means 0 */
 
+    const char *unended_stage;  /* of a complete frame, if any: see struct open_frame */
     VEC(struct interval) blind; /* when frames may have finished unseen, on the domain's clock */
     size_t frame_limit;         /* from `record --frames`, or 0 */
 };

@@ -12,9 +12,12 @@ struct queue_entry {
     struct stage *wait;
     int64_t time;
     enum entry_state state;
-    bool replaced; /* its id now stands for a newer frame */
+    bool replaced; /* its id now stands for a newer frame of the same process */
+    struct queue_user putter;
     const void *taker;
     struct queue_entry *newer;
+    /* An older entry of this id from another process, which may be a second copy of the program. */
+    struct queue_entry *rival;
 };
 
 static void retire(struct queue_entry *entry)
@@ -34,28 +37,76 @@ static bool is_overtaken(const struct queue_entry *entry)
     return entry->state == OVERTAKEN || entry->state == OVERTAKEN_BLIND;
 }
 
-void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait, int64_t time)
+static void unlist(struct queue *queue, const struct queue_entry *entry)
+{
+    struct queue_entry *first = map_get(&queue->by_id, entry->frame->id, 0), **link = &first;
+    while (*link != entry)
+        link = &(*link)->rival;
+    *link = entry->rival;
+    if (first)
+        map_put(&queue->by_id, entry->frame->id, 0, first);
+    else
+        map_remove(&queue->by_id, entry->frame->id, 0);
+}
+
+static void confuse(struct queue *queue, struct open_frame *one, struct open_frame *other)
+{
+    queue->ambiguous += one->pipeline == other->pipeline ? !one->doubtful + !other->doubtful : 0;
+    one->doubtful = other->doubtful = true;
+}
+
+static struct queue_entry *entry_of_process(struct queue_entry *first, const void *process)
+{
+    while (first && first->putter.process != process)
+        first = first->rival;
+    return first;
+}
+
+void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait,
+               struct queue_user user, int64_t time)
 {
     if (!queue->pipeline)
         queue->pipeline = frame->pipeline;
     else if (queue->pipeline != frame->pipeline)
         queue->clashes_with = frame->pipeline;
 
-    struct queue_entry *entry = allocate(1, sizeof *entry),
-                       *older = map_get(&queue->by_id, frame->id, 0);
-    *entry = (struct queue_entry){.frame = frame, .wait = wait, .time = time};
+    struct queue_entry *entry = reallocate(NULL, 1, sizeof *entry);
+    *entry = (struct queue_entry){.frame = frame,
+                                  .wait = wait,
+                                  .time = time,
+                                  .putter = user,
+                                  .rival = map_get(&queue->by_id, frame->id, 0)};
     frame->references++;
     map_put(&queue->by_id, frame->id, 0, entry);
     *(queue->newest ? &queue->newest->newer : &queue->oldest) = entry;
     queue->newest = entry;
+    struct queue_entry *older = entry_of_process(entry->rival, user.process);
     if (!older)
         return;
-    /* Two pipelines' frames under one id: a dequeue could mean either. */
-    if (older->state != TAKEN && older->frame->pipeline != frame->pipeline)
-        older->frame->doubtful = frame->doubtful = true;
+    /* A thread reuses the id of a frame that was dropped. From elsewhere, both may be in flight. */
+    bool from_elsewhere =
+        older->frame->pipeline != frame->pipeline || older->putter.thread != user.thread;
+    if (older->state == WAITING && from_elsewhere && older->frame != frame)
+        confuse(queue, older->frame, frame);
+    unlist(queue, older);
     older->replaced = true;
     if (is_overtaken(older))
         retire(older);
+}
+
+/* The taker's own process has first call. Between other processes' frames there is no telling. */
+static struct queue_entry *choose_entry(struct queue *queue, uint64_t id, const void *process)
+{
+    struct queue_entry *first = map_get(&queue->by_id, id, 0),
+                       *own = entry_of_process(first, process), *waiting = NULL;
+    if (!first || !first->rival || (own && own->state != TAKEN))
+        return own ? own : first;
+    for (struct queue_entry *entry = first; entry; entry = entry->rival) {
+        if (entry->state == WAITING && waiting)
+            confuse(queue, waiting->frame, entry->frame);
+        waiting = entry->state == WAITING ? entry : waiting;
+    }
+    return waiting ? waiting : own ? own : first;
 }
 
 static void overtake_up_to(struct queue *queue, const struct queue_entry *leaving,
@@ -77,22 +128,22 @@ static void remember_left(struct queue *queue, struct queue_entry *entry)
     struct queue_entry **slot = &queue->left[queue->left_count++ % QUEUE_MEMORY];
     if (*slot) {
         if (!(*slot)->replaced)
-            map_remove(&queue->by_id, (*slot)->frame->id, 0);
+            unlist(queue, *slot);
         retire(*slot);
     }
     *slot = entry;
 }
 
-struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time,
-                              int64_t lost_until)
+struct open_frame *queue_take(struct queue *queue, uint64_t id, struct queue_user user,
+                              int64_t time, int64_t lost_until)
 {
-    struct queue_entry *entry = map_get(&queue->by_id, id, 0);
+    struct queue_entry *entry = choose_entry(queue, id, user.process);
     /* After a loss, an old entry may only share its id with the frame that is really leaving. */
     if (entry && entry->state != WAITING && lost_until >= entry->time) {
         entry->frame->doubtful = true;
         return NULL;
     }
-    if (!entry || entry->taker == taker) {
+    if (!entry || entry->taker == user.thread) {
         /* One thread took it twice, so two frames had this id, and the first match may be wrong. */
         if (entry)
             entry->frame->doubtful = true;
@@ -104,7 +155,7 @@ struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *take
     if (entry->state != TAKEN)
         remember_left(queue, entry);
     entry->state = TAKEN;
-    entry->taker = taker;
+    entry->taker = user.thread;
     open_frame_add_stage(entry->frame, entry->wait, entry->time, time);
     return entry->frame;
 }
@@ -112,9 +163,12 @@ struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *take
 void queue_free(struct queue *queue)
 {
     for (size_t i = 0; i < queue->by_id.capacity; i++) {
-        struct queue_entry *entry = queue->by_id.slots[i].value;
-        if (entry && is_overtaken(entry))
-            retire(entry);
+        for (struct queue_entry *entry = queue->by_id.slots[i].value, *rival; entry;
+             entry = rival) {
+            rival = entry->rival;
+            if (is_overtaken(entry))
+                retire(entry);
+        }
     }
     for (struct queue_entry *entry = queue->oldest, *newer; entry; entry = newer) {
         newer = entry->newer;

@@ -7,14 +7,20 @@
 #include "host/trace/open_frame.h"
 
 /* A frame that has left can still be dequeued by another subscriber, until this many more have. */
-enum { QUEUE_MEMORY = 256 };
+enum { QUEUE_MEMORY = 4096 };
 
 struct queue_entry;
+
+/* Tells threads and processes apart. */
+struct queue_user {
+    const void *thread, *process;
+};
 
 struct queue {
     const char *name;
     struct pipeline *pipeline; /* the first that used it */
     const struct pipeline *clashes_with;
+    uint64_t ambiguous; /* frames that shared an id with another in the queue */
     uint64_t unmatched; /* dequeues with no enqueue, that no loss explains */
 
     struct map by_id;
@@ -23,11 +29,12 @@ struct queue {
     size_t left_count;
 };
 
-void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait, int64_t time);
-/* Adds the wait to the frame and returns it, or NULL if there is none of that id. `taker` tells
- * threads apart. Events may have been lost up to `lost_until`. */
-struct open_frame *queue_take(struct queue *queue, uint64_t id, const void *taker, int64_t time,
-                              int64_t lost_until);
+void queue_put(struct queue *queue, struct open_frame *frame, struct stage *wait,
+               struct queue_user user, int64_t time);
+/* Adds the wait to the frame and returns it, or NULL if there is none of that id. Events may have
+ * been lost up to `lost_until`. */
+struct open_frame *queue_take(struct queue *queue, uint64_t id, struct queue_user user,
+                              int64_t time, int64_t lost_until);
 void queue_free(struct queue *queue);
 
 #endif

@@ -41,7 +41,7 @@ typedef struct eprof_site {
 #define EPROF_FRAME_BEGIN_AT(pipeline, id, monotonic_ns)                               \
     EPROF_AT_(EPROF_KIND_FRAME_AT, pipeline,                                           \
               eprof_mark_pair(&eprof_site_, (uint64_t)(id), (uint64_t)(monotonic_ns)), \
-              (uint64_t)(id) + (uint64_t)(monotonic_ns))
+              ((void)(id), monotonic_ns))
 #define EPROF_FRAME_END() EPROF_AT_(EPROF_KIND_FRAME_END, "", eprof_mark(&eprof_site_), 0)
 
 /* Stages. Starting one ends the previous one; so do an enqueue and the frame's end. */
@@ -73,14 +73,15 @@ typedef struct eprof_site {
 #define EPROF_LAYER_END() EPROF_ZONE_END()
 
 /* Events at sites from eprof_named_site(): a zone or stage; a frame or queue; a value. */
-#define EPROF_SITE_MARK(site) EPROF_CALL_(eprof_mark(site), (site) != NULL)
+#define EPROF_SITE_MARK(site) EPROF_CALL_(eprof_mark(site), site)
 #define EPROF_SITE_MARK_ID(site, id) \
-    EPROF_CALL_(eprof_mark_id(site, (uint64_t)(id)), (site) ? (id) : 0)
+    EPROF_CALL_(eprof_mark_id(site, (uint64_t)(id)), ((void)(site), id))
 #define EPROF_SITE_VALUE(site, value) \
-    EPROF_CALL_(eprof_mark_value(site, (int64_t)(value)), (site) ? (value) : 0)
+    EPROF_CALL_(eprof_mark_value(site, (int64_t)(value)), ((void)(site), value))
 
-#define EPROF_BATCH_(kind, name, ids, count) \
-    EPROF_AT_(kind, name, eprof_mark_batch(&eprof_site_, ids, (size_t)(count)), (ids)[(count)])
+#define EPROF_BATCH_(kind, name, ids, count)                                    \
+    EPROF_AT_(kind, name, eprof_mark_batch(&eprof_site_, ids, (size_t)(count)), \
+              ((void)(ids), count))
 
 #if EPROF_ENABLED
 
@@ -136,14 +137,14 @@ EPROF_API void eprof_mark_batch(eprof_site *site, const uint64_t *ids, size_t co
 
 #else
 
-/* sizeof keeps variables that only the macros use from being reported as unused. */
+/* The arguments stay in dead code, so that variables which only they use do not look unused. */
 #define EPROF_RECORDING() 0
-#define EPROF_CALL_(call, arguments) ((void)sizeof((arguments) + 0))
+#define EPROF_CALL_(call, arguments) ((void)(0 ? ((void)(arguments), 0) : 0))
 #define EPROF_AT_(kind, name, call, arguments) ((void)sizeof("" name), EPROF_CALL_(call, arguments))
-#define eprof_named_site(kind, name) ((void)sizeof(kind), (void)sizeof(*(name)), (eprof_site *)0)
+#define eprof_named_site(kind, name) (EPROF_CALL_(, ((void)(kind), name)), (eprof_site *)0)
 #define eprof_layer_site(model, index, op) \
-    ((void)sizeof(model), (void)sizeof(index), (void)sizeof(op), (eprof_site *)0)
-#define eprof_add_event_cost(nanoseconds) ((void)sizeof(nanoseconds))
+    (EPROF_CALL_(, ((void)(model), (void)(index), op)), (eprof_site *)0)
+#define eprof_add_event_cost(nanoseconds) EPROF_CALL_(, nanoseconds)
 
 #endif
 

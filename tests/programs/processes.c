@@ -97,6 +97,7 @@ void scenario_orphan(const char *argument)
         return;
     while (getppid() == parent)
         usleep(1000);
+    usleep(110000);
     frames(0, number(argument));
 }
 

@@ -18,8 +18,10 @@ void cursor_start(struct cursor *cursor, struct stream *stream, const struct clo
     const struct boot *boot = stream->boot;
     qsort(stream->packets.items, stream->packets.count, sizeof *stream->packets.items,
           by_first_event);
-    *cursor = (struct cursor){
-        .stream = stream, .clock = clock, .stop = AT_START, .thread.place.domain = domain};
+    *cursor = (struct cursor){.stream = stream,
+                              .clock = clock,
+                              .stop = AT_START,
+                              .thread = {.place.domain = domain, .process = boot}};
     cursor->time = clock_map_segment(clock, stream->first_ticks).ns;
     cursor->track = (struct track){
         .process = boot->process,

@@ -67,20 +67,28 @@ static void tie_to_wall_clock(struct trace *trace, struct clock_domain *domain,
                   boot->capture->source.path, step_s);
 }
 
-/* Between two runs nobody was looking, so that time says nothing about throughput. */
+struct run {
+    struct interval span; /* first, for interval_by_start() */
+    uint64_t id;
+};
+
+/* Between two runs nobody was looking, so that time says nothing about throughput. A pause between
+ * two processes of one run is a real gap. */
 static void account_for_time(const struct machine *machine, struct replay *replay)
 {
-    VEC(struct interval) runs = {0};
+    VEC(struct run) runs = {0};
     VEC_EACH(boot, machine->clocks)
         if ((*boot)->clock.anchors.count)
-            VEC_ADD(runs) = (struct interval){(*boot)->clock.anchors.items[0].ns,
-                                              VEC_LAST((*boot)->clock.anchors).ns};
+            VEC_ADD(runs) = (struct run){
+                {(*boot)->clock.anchors.items[0].ns, VEC_LAST((*boot)->clock.anchors).ns},
+                (*boot)->capture->header.run};
     VEC_SORT(runs, interval_by_start);
     double recorded = (double)(machine->domain->last - machine->domain->first);
     for (size_t i = 1; i < runs.count; i++) {
-        struct interval pause = {runs.items[i - 1].to, runs.items[i].from};
-        runs.items[i].to = MAX_OF(runs.items[i].to, pause.from);
-        if (pause.to <= pause.from)
+        struct run *run = &runs.items[i];
+        struct interval pause = {run[-1].span.to, run->span.from};
+        run->span.to = MAX_OF(run->span.to, pause.from);
+        if (pause.to <= pause.from || run->id == run[-1].id)
             continue;
         recorded -= (double)(pause.to - pause.from);
         VEC_EACH(building, replay->frames.pipelines)

@@ -11,6 +11,8 @@ enum { MAX_WORDS = 16 };
     OTHER_UNITS "|w|a|v|c|j|b|m|k|deg|rad|m/s|count|#|\xC2\xB5" \
                 "a|\xC2\xB5w|\xC2\xB5j"
 
+#define MOMENT_WORDS "timestamp|timestamps|stamp|ts|datetime|date|epoch|unix|utc|monotonic|uptime"
+
 struct words {
     struct span items[MAX_WORDS];
     size_t count;
@@ -104,12 +106,16 @@ struct heading read_heading(const char *text)
         (words.count == 2 &&
          span_is_one_of(first, "elapsed|wall|rel|relative|clock|sys|system|current") &&
          span_is_one_of(last, "time"));
-    heading.says_moment =
-        any_word_is(
-            &words,
-            "timestamp|timestamps|stamp|ts|datetime|date|epoch|unix|utc|monotonic|uptime") ||
-        (any_word_is(&words, "start|started|begin|t0") &&
-         all_words_are(&words, "start|started|begin|t0|time|t|frame|at"));
+    heading.says_moment = any_word_is(&words, MOMENT_WORDS) ||
+                          (any_word_is(&words, "start|started|begin|t0") &&
+                           all_words_are(&words, "start|started|begin|t0|time|t|frame|at"));
+    heading.only_says_moment =
+        all_words_are(&words, MOMENT_WORDS "|start|started|begin|t0|time|t|frame|at");
+    heading.says_end = span_is_one_of(last, "end|ended|stop|finish|finished|done|t1") ||
+                       span_is_one_of(first, "end|stop|finish");
+    heading.hints_total =
+        any_word_is(&words, "total|sum|overall|all|e2e") ||
+        all_words_are(&words, "frame|loop|cycle|pipeline|latency|time|duration|elapsed");
     heading.says_index =
         all_words_are(&words, "#|frame|frames|index|idx|id|i|n|no|nr|num|number|iter|iteration|seq|"
                               "sequence|step|sample|row|count|unnamed|0") ||
@@ -129,5 +135,9 @@ struct heading read_heading(const char *text)
         any_word_is(&words,
                     "temp|temperature|power|energy|voltage|current|freq|frequency|util|utilization|"
                     "utilisation|usage|rss|confidence|score|accuracy|throughput");
+    heading.other_quantity |=
+        heading.unit == NO_UNIT &&
+        (span_is_one_of(last, "mem|memory|ram") ||
+         (span_is_one_of(last, "load") && span_is_one_of(first, "cpu|gpu|emc")));
     return heading;
 }

@@ -6,11 +6,14 @@
 
 struct heading {
     struct span name;
-    int unit;            /* a time unit, or NO_UNIT */
-    bool other_quantity; /* watts, degrees, megabytes */
-    bool says_duration;  /* "updateTime", "infer_latency" */
-    bool says_moment;    /* "timestamp", "start_time" */
-    bool is_plain_time;  /* "time" or "t", which could be either */
+    int unit;              /* a time unit, or NO_UNIT */
+    bool other_quantity;   /* watts, degrees, megabytes */
+    bool says_duration;    /* "updateTime", "infer_latency" */
+    bool says_moment;      /* "timestamp", "start_time" */
+    bool is_plain_time;    /* "time" or "t", which could be either */
+    bool only_says_moment; /* and has no other word, as "ts_sync" has */
+    bool says_end;         /* "t_end" */
+    bool hints_total;      /* "latency", "total_track" */
     bool says_index, says_count, says_total;
 };
 

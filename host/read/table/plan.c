@@ -4,7 +4,7 @@
 
 #include "host/read/table/heading.h"
 
-enum { UNIT_MS = 6, UNIT_S = 9 };
+enum { UNIT_MS = 6, UNIT_S = 9, ENOUGH_ROWS = 20 };
 
 struct planner {
     struct table_plan *plan;
@@ -36,16 +36,38 @@ static bool is_chosen(const char *list, const struct planned_column *column, con
     }
 }
 
-/* A column that only rises, from a billion or more, is a clock whatever it is called. */
+/* Starts rise, unless somebody has sorted the table; then they at least reach seconds. */
+static bool could_be_starts(const struct planner *planner, size_t i)
+{
+    const struct column_sample *sample = &planner->samples[i];
+    const struct heading *heading = &planner->headings[i];
+    bool may_be_sorted =
+        heading->unit == UNIT_S || (heading->says_moment && heading->only_says_moment);
+    double unit_ns = pow(10, heading->unit == NO_UNIT ? UNIT_S : heading->unit);
+    return sample->rises || sample->numbers == 1 ||
+           (heading->says_moment && sample->typical == 0) ||
+           (may_be_sorted && sample->typical * unit_ns >= 1e9) ||
+           (heading->says_moment && sample->typical >= 1e9);
+}
+
+/* A column that rises, from a billion or more, is a clock whatever it is called. */
 static bool holds_moments(const struct planner *planner, size_t i)
 {
     const struct column_sample *sample = &planner->samples[i];
     if (sample->stamps > sample->texts + sample->numbers)
         return true;
-    return sample->numbers && is_numeric(sample) &&
-           (planner->headings[i].says_moment ||
-            (sample->rises && sample->numbers > 5 && sample->first >= 1e9 &&
-             sample->typical_step < sample->first / 1000 && !planner->headings[i].says_index));
+    if (!sample->numbers || !is_numeric(sample))
+        return false;
+    if (planner->headings[i].says_moment)
+        return could_be_starts(planner, i);
+    return sample->rises && sample->numbers > 5 && sample->first >= 1e9 &&
+           sample->typical_step < sample->first / 1000 && !planner->headings[i].says_index;
+}
+
+/* Too steadily for a measured time. */
+static bool only_rises(const struct column_sample *sample)
+{
+    return sample->always_rises && sample->numbers >= ENOUGH_ROWS;
 }
 
 static enum role first_role(const struct planner *planner, size_t i)
@@ -55,6 +77,8 @@ static enum role first_role(const struct planner *planner, size_t i)
     const char *chosen = planner->job->options->stages;
     if (chosen && is_chosen(chosen, &planner->plan->columns[i], sample->heading))
         return ROLE_STAGE;
+    if (heading->says_end && !heading->says_total && sample->rises)
+        return ROLE_NONE;
     if (holds_moments(planner, i))
         return ROLE_START;
     if (!is_numeric(sample) || heading->other_quantity ||
@@ -65,9 +89,11 @@ static enum role first_role(const struct planner *planner, size_t i)
     bool is_whole = !sample->has_fractions && !is_marked(planner, i);
     if (is_whole && heading->says_index)
         return ROLE_ID;
-    if (heading->is_plain_time &&
-        (sample->rises || sample->numbers == 1 || heading->unit == UNIT_S))
+    if (heading->is_plain_time && could_be_starts(planner, i))
         return ROLE_START;
+    if (is_whole && i == 0 && planner->plan->width > 1 && only_rises(sample) &&
+        sample->typical_step == 1)
+        return ROLE_NONE;
     return chosen || (is_whole && heading->says_count) ? ROLE_NONE : ROLE_STAGE;
 }
 
@@ -205,6 +231,40 @@ static void assign_start_unit(struct planner *planner, double frame_ns)
               plan->path, column->name, time_unit_name(column->unit));
 }
 
+static double mean_ns(const struct planner *planner, size_t i)
+{
+    return planner->samples[i].mean * pow(10, planner->plan->columns[i].unit);
+}
+
+/* Counted as a stage, a total under another name would double every frame. */
+static void find_unnamed_total(struct planner *planner)
+{
+    struct table_plan *plan = planner->plan;
+    size_t stages = count_role(plan, ROLE_STAGE);
+    double all = 0;
+    for (size_t i = 0; i < plan->width; i++)
+        all += plan->columns[i].role == ROLE_STAGE ? mean_ns(planner, i) : 0;
+    for (size_t i = 0; i < plan->width && plan->total == plan->width && stages > 1; i++) {
+        if (plan->columns[i].role != ROLE_STAGE || planner->job->options->stages)
+            continue;
+        const struct column_sample *sample = &planner->samples[i];
+        double ratio = mean_ns(planner, i) / (all - mean_ns(planner, i));
+        bool adds_up = stages > 2 && sample->numbers >= ENOUGH_ROWS && sample->typical_step > 0 &&
+                       fabs(ratio - 1) < 1e-5;
+        if (adds_up || (planner->headings[i].hints_total && ratio > 0.99 && ratio < 2)) {
+            plan->columns[i].role = ROLE_TOTAL;
+            plan->total = i;
+            texts_add(&planner->job->trace->assumptions,
+                      "%s: \"%s\" is the total, since the other stages add up to about that; "
+                      "--stages overrides",
+                      plan->path, plan->columns[i].name);
+        }
+    }
+    if (plan->total == plan->width && stages > 1)
+        texts_add(&planner->job->trace->assumptions,
+                  "%s: no column is the total, so it is the sum of the stages", plan->path);
+}
+
 static bool check_stages(struct planner *planner)
 {
     const struct table_plan *plan = planner->plan;
@@ -217,6 +277,11 @@ static bool check_stages(struct planner *planner)
         const char *heading = planner->samples[i].heading;
         if (*heading)
             text_list_add(&all, heading);
+        if (plan->columns[i].role == ROLE_STAGE && !chosen && only_rises(&planner->samples[i]))
+            texts_add(&planner->job->trace->assumptions,
+                      "%s: \"%s\" is a stage, though it only rises; if it is a clock or a counter, "
+                      "leave it out with --stages",
+                      plan->path, heading);
         if (*heading && plan->columns[i].role == ROLE_NONE)
             text_list_add(&left_out, heading);
     }
@@ -272,6 +337,7 @@ bool table_plan_make(struct table_plan *plan, struct reading_job *job)
     name_columns(&planner);
     assign_roles(&planner);
     double frame_ns = assign_duration_units(&planner);
+    find_unnamed_total(&planner);
     if (plan->start < plan->width)
         assign_start_unit(&planner, frame_ns);
     bool done = check_stages(&planner);

@@ -7,8 +7,13 @@
 static bool is_clock_step(const struct column *starts, size_t row)
 {
     int64_t before = column_get(starts, row - 1), now = column_get(starts, row);
-    bool restarts = row >= 8 && now <= column_get(starts, row / 2) && now < before;
-    return restarts || before - now > 10 * NS_PER_S || is_clock_being_set(before, now);
+    /* One row out of line is a late frame or a bad stamp: a step lasts. */
+    int64_t earlier = column_get(starts, row - MIN_OF(row, 2)),
+            later = column_get(starts, MIN_OF(row + 1, starts->count - 1));
+    bool falls = now < MIN_OF(before, earlier) && later < before && row + 1 < starts->count;
+    bool restarts = row >= 8 && now <= column_get(starts, row / 2);
+    return (falls && (restarts || before - now > 10 * NS_PER_S)) ||
+           (is_clock_being_set(before, now) && is_clock_being_set(earlier, later));
 }
 
 static void close_up_steps(struct trace *trace, struct pipeline *pipeline)

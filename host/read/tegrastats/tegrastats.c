@@ -34,7 +34,7 @@ static bool recognises(struct span head)
 /* The first stamp on the line: a shell's comes before tegrastats' own, and is the finer. */
 static bool find_stamp(struct span prefix, struct stamp *stamp)
 {
-    while (prefix.at < prefix.end) {
+    for (bool is_first = true; prefix.at < prefix.end; is_first = false) {
         span_take_blanks(&prefix);
         span_take(&prefix, '[');
         span_take_blanks(&prefix);
@@ -43,8 +43,11 @@ static bool find_stamp(struct span prefix, struct stamp *stamp)
         if (take_stamp(&rest, DATES_UNKNOWN, stamp))
             return true;
         bool has_comma = memchr(rest.at, ',', span_size(span_take_word(&prefix))) != NULL;
-        if (take_decimal(&rest, has_comma ? ',' : '.', false, &seconds) &&
-            (rest.at == rest.end || strchr(" \t]:,;", *rest.at))) {
+        bool is_number = take_decimal(&rest, has_comma ? ',' : '.', false, &seconds) &&
+                         (rest.at == rest.end || strchr(" \t]:,;", *rest.at));
+        /* A small whole number among other words is a day or a pid. */
+        bool stands_alone = is_first && !span_size(span_trim(prefix));
+        if (is_number && (seconds.fraction_digits || seconds.digits >= 100000000 || stands_alone)) {
             /* Milliseconds or nanoseconds since 1970 are far too large for seconds. */
             int unit = 9;
             while (unit && !decimal_scaled(&seconds, unit, &stamp->ns))

@@ -47,6 +47,9 @@ static void describe_numbers(struct column_sample *column, double *values)
         climbs += steps[i - 1] > 0;
     }
     column->rises = climbs > 4 * falls;
+    column->always_rises = climbs + 1 == count;
+    for (size_t i = 0; i < count; i++)
+        column->mean += values[i] / (double)count;
     column->typical_step = median_size(steps, count - 1);
     column->typical = median_size(values, count);
     free(steps);

@@ -11,10 +11,11 @@ struct column_sample {
     char *heading;
     size_t numbers, stamps, texts;
     bool has_fractions;
-    int fraction_digits;         /* if all its numbers have as many; else -1 */
-    int cell_unit;               /* if all its numbers carry a time unit */
-    bool rises;                  /* far more often than it falls */
-    double first, last, typical; /* `typical` is the median size */
+    int fraction_digits; /* if all its numbers have as many; else -1 */
+    int cell_unit;       /* if all its numbers carry a time unit */
+    bool rises;          /* far more often than it falls */
+    bool always_rises;
+    double first, last, mean, typical; /* `typical` is the median size */
     double typical_step;
 };
 

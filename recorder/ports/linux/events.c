@@ -34,6 +34,7 @@ struct thread {
 /* The general TLS model would cost a call. */
 static __thread struct thread self __attribute__((tls_model("initial-exec")));
 static pthread_key_t exit_hook;
+static bool has_exit_hook;
 static uint32_t stream_count;
 static const struct pool_view *joined_view;
 
@@ -90,7 +91,7 @@ static void introduce_thread(void)
         self.thread_id = (uint32_t)syscall(SYS_gettid);
         prctl(PR_GET_NAME, self.name);
     }
-    self.exit_hook_set = pthread_setspecific(exit_hook, &self) == 0;
+    self.exit_hook_set = !has_exit_hook || pthread_setspecific(exit_hook, &self) == 0;
 }
 
 static bool open_chunk(const struct pool_view *view)
@@ -304,7 +305,7 @@ __attribute__((constructor(101))) static void start(void)
 {
     int program_errno = errno;
     if (eprof_process_start()) {
-        pthread_key_create(&exit_hook, on_thread_exit);
+        has_exit_hook = pthread_key_create(&exit_hook, on_thread_exit) == 0;
         pthread_atfork(before_fork, in_parent, in_child);
         eprof_process_add_event_cost(measure_event_cost_ps(eprof_process_pool()->uses_counter));
     }
@@ -319,4 +320,7 @@ __attribute__((destructor(101))) static void stop(void)
         return;
     set_busy(true);
     eprof_process_exit();
+    /* A static copy inside a plugin is about to be unmapped, and threads may outlive it. */
+    if (has_exit_hook)
+        pthread_key_delete(exit_hook);
 }

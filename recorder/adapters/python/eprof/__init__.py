@@ -8,6 +8,8 @@ It records under ``edgeprof record`` or with ``EPROF_OUT`` set. Otherwise it doe
 does not need the library. Written for Python 3.6, which JetPack 4 ships.
 """
 
+import hashlib
+import inspect
 import threading
 from contextlib import ContextDecorator
 from typing import Any, Dict, Iterable, List, Optional, Tuple
@@ -48,13 +50,13 @@ def recording() -> bool:
     return library is not None
 
 
-def frame_begin(pipeline: str, frame_id: int, monotonic_ns: Optional[int] = None) -> None:
+def frame_begin(pipeline: str, frame_id: object, monotonic_ns: Optional[int] = None) -> None:
     """Makes a new frame the thread's current one; ``monotonic_ns`` is the sensor's own stamp."""
     if library and monotonic_ns is None:
-        library.eprof_mark_id(_native.site(Kind.FRAME, pipeline), int(frame_id))
+        library.eprof_mark_id(_native.site(Kind.FRAME, pipeline), _number_of(frame_id))
     elif library and monotonic_ns is not None:
         site = _native.site(Kind.FRAME_AT, pipeline)
-        library.eprof_mark_pair(site, int(frame_id), int(monotonic_ns))
+        library.eprof_mark_pair(site, _number_of(frame_id), int(monotonic_ns))
 
 
 def frame_end() -> None:
@@ -72,30 +74,43 @@ def stage_end() -> None:
     _mark(Kind.STAGE_END, "")
 
 
-def value(name: str, number: int) -> None:
-    """Puts a signed integer on the timeline. A float is rounded; NaN and infinity are skipped."""
-    if library and -(2**63) <= number < 2**63:
-        library.eprof_mark_value(_native.site(Kind.VALUE, name), int(round(number)))
+def value(name: str, number: Any) -> None:
+    """Puts a signed integer on the timeline. A float is rounded; what is no number is skipped."""
+    if not library:
+        return
+    try:
+        whole = number if isinstance(number, int) else round(float(number))
+    except (TypeError, ValueError, OverflowError):
+        return
+    if -(2**63) <= whole < 2**63:
+        library.eprof_mark_value(_native.site(Kind.VALUE, name), whole)
 
 
-def enqueue(queue: str, frame_id: int) -> None:
+def enqueue(queue: str, frame_id: object) -> None:
     """Call it before the push."""
     _mark_batch(Kind.ENQUEUE, queue, (frame_id,))
 
 
-def dequeue(queue: str, frame_id: int) -> None:
+def dequeue(queue: str, frame_id: object) -> None:
     """Call it after the pop. The frame becomes the thread's current one."""
     _mark_batch(Kind.DEQUEUE, queue, (frame_id,))
 
 
-def enqueue_batch(queue: str, frame_ids: Iterable[int]) -> None:
+def enqueue_batch(queue: str, frame_ids: Iterable[object]) -> None:
     """Enqueues each of the frames."""
     _mark_batch(Kind.ENQUEUE, queue, frame_ids)
 
 
-def dequeue_batch(queue: str, frame_ids: Iterable[int]) -> None:
+def dequeue_batch(queue: str, frame_ids: Iterable[object]) -> None:
     """Dequeues frames that then share their stages and their end."""
     _mark_batch(Kind.DEQUEUE, queue, frame_ids)
+
+
+def _number_of(frame_id: Any) -> int:
+    """An id that is no integer, such as a file's name, is hashed alike in every process."""
+    if hasattr(frame_id, "__index__"):
+        return int(frame_id)
+    return int.from_bytes(hashlib.sha256(_native.encode(frame_id)).digest()[:8], "little")
 
 
 def _mark(kind: int, name: str) -> None:
@@ -103,10 +118,22 @@ def _mark(kind: int, name: str) -> None:
         library.eprof_mark(_native.site(kind, name))
 
 
-def _mark_batch(kind: int, name: str, frame_ids: Iterable[int]) -> None:
+def _mark_batch(kind: int, name: str, frame_ids: Iterable[object]) -> None:
     if library:
         for place, frame_id in enumerate(frame_ids):
-            library.eprof_mark_pair(_native.site(kind, name), int(frame_id), place)
+            library.eprof_mark_pair(_native.site(kind, name), _number_of(frame_id), place)
+
+
+class _Decorator(ContextDecorator):
+    def __call__(self, function: Any) -> Any:
+        lazy = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
+        if any(test(function) for test in lazy):
+            raise TypeError(
+                "a call to {} returns before it runs: use `with` inside it".format(
+                    function.__name__
+                )
+            )
+        return super().__call__(function)
 
 
 class _Frames:
@@ -119,7 +146,7 @@ class _Frames:
 class frame(_Frames):
     """A frame for the length of a ``with`` block."""
 
-    def __init__(self, pipeline: str, frame_id: int, monotonic_ns: Optional[int] = None) -> None:
+    def __init__(self, pipeline: str, frame_id: object, monotonic_ns: Optional[int] = None) -> None:
         self._arguments = (pipeline, frame_id, monotonic_ns)
 
     def __enter__(self) -> None:
@@ -129,14 +156,14 @@ class frame(_Frames):
 class frame_batch(_Frames):
     """Several frames that share the stages of a ``with`` block."""
 
-    def __init__(self, pipeline: str, frame_ids: Iterable[int]) -> None:
+    def __init__(self, pipeline: str, frame_ids: Iterable[object]) -> None:
         self._arguments = (pipeline, frame_ids)
 
     def __enter__(self) -> None:
         _mark_batch(Kind.FRAME, *self._arguments)
 
 
-class stage(ContextDecorator):
+class stage(_Decorator):
     """A stage, as a ``with`` block or a decorator. An outer stage pauses during an inner one."""
 
     def __init__(self, name: str) -> None:
@@ -154,7 +181,7 @@ class stage(ContextDecorator):
             library.eprof_mark(sites[-1] if sites else _native.site(Kind.STAGE_END, ""))
 
 
-class _Span(ContextDecorator):
+class _Span(_Decorator):
     _site = 0
 
     def __enter__(self) -> None:

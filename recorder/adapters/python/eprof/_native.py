@@ -58,6 +58,9 @@ def _call_cost_ns(native: ctypes.PyDLL) -> int:
 def _load() -> Optional[ctypes.PyDLL]:
     if not (os.environ.get("EPROF_OUT") or os.environ.get("EPROF_POOL")):
         return None
+    if os.environ.get("EPROF_OUT"):
+        # For a child that is given a copy of os.environ in another working folder.
+        os.environ["EPROF_OUT"] = os.path.join(os.getcwd(), os.environ["EPROF_OUT"])
     problem = None
     for path in _candidates():
         try:
