@@ -43,6 +43,7 @@ WAYS = {
     "quoted decimal commas": cells('"%s"').replace(".", ","),
     "thousands": cells('"%s"').replace("1020", "1,020"),
     "spaces": cells(" %s "),
+    "no-break spaces": cells("\xa0%s").replace("1020", "1\u202f020"),
     "aligned": cells("%12s", ""),
     "markdown": "| "
     + cells("%s", " | ").replace("\n", " |\n| ").replace("| 0", "|--|--|--|\n| 0", 1),

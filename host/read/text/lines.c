@@ -105,7 +105,8 @@ static char plain_form(uint32_t character)
 {
     if (character >= 0xFF01 && character <= 0xFF5E)
         return (char)(character - 0xFF01 + '!');
-    return (char)(character == 0x2212 ? '-' : 0);
+    bool is_no_break_space = character == 0xA0 || character == 0x202F;
+    return (char)(character == 0x2212 ? '-' : is_no_break_space ? ' ' : 0);
 }
 
 struct span clean_line(struct span line, struct line_copy *copy)

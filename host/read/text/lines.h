@@ -40,7 +40,7 @@ struct line_copy {
     size_t count, capacity;
 };
 /* A copy without terminal escapes and control characters, and with full-width and typographic
- * forms of ASCII's digits and signs made plain. It lasts until `copy` is used again. */
+ * forms of ASCII's digits, signs and spaces made plain. It lasts until `copy` is used again. */
 struct span clean_line(struct span line, struct line_copy *copy);
 
 #endif

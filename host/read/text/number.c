@@ -23,8 +23,7 @@ static bool take_group_mark(struct span *text, char mark)
 {
     struct span rest = *text;
     bool marked = span_take(&rest, mark == '.' ? ',' : '.') || span_take(&rest, ' ') ||
-                  span_take(&rest, '\'') || span_take_text(&rest, "\xC2\xA0") ||
-                  span_take_text(&rest, "\xE2\x80\xAF");
+                  span_take(&rest, '\'');
     if (!marked || count_digits(rest) != 3)
         return false;
     *text = rest;

@@ -34,24 +34,11 @@ struct span span_take_word(struct span *span)
     return (struct span){start, span->at};
 }
 
-/* The bytes of a space at that place: a no-break one has two. */
-static size_t space_at(struct span span, const char *at)
-{
-    return is_blank(*at) ? 1 : span.end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0 ? 2 : 0;
-}
-
 struct span span_trim(struct span span)
 {
-    for (size_t size; span.at < span.end && (size = space_at(span, span.at)) != 0;)
-        span.at += size;
-    while (span.at < span.end) {
-        if (is_blank(span.end[-1]))
-            span.end--;
-        else if (span_size(span) >= 2 && space_at(span, span.end - 2) == 2)
-            span.end -= 2;
-        else
-            break;
-    }
+    span_take_blanks(&span);
+    while (span.at < span.end && is_blank(span.end[-1]))
+        span.end--;
     return span;
 }
 

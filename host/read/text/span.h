@@ -60,7 +60,7 @@ void span_take_blanks(struct span *span);
 /* Everything up to the next blank, after any blanks. */
 struct span span_take_word(struct span *span);
 
-/* Without blanks and no-break spaces at either end. */
+/* Without blanks at either end. */
 struct span span_trim(struct span span);
 /* These ignore case. `words` are separated by '|', and are in lower case. */
 bool span_equals(struct span a, struct span b);
