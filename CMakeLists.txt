@@ -48,4 +48,11 @@ if(EDGEPROF_EXTRAS)
     add_subdirectory(examples)
   endif()
 endif()
+file(GLOB_RECURSE drop_in_sources include/*.h format/*.[ch] recorder/*.[ch])
+set(drop_in ${PROJECT_BINARY_DIR}/drop-in)
+add_custom_command(OUTPUT ${drop_in}/eprof.c ${drop_in}/eprof.h
+  COMMAND ${CMAKE_COMMAND} -DOUT=${drop_in} -P ${PROJECT_SOURCE_DIR}/recorder/drop_in.cmake
+  DEPENDS recorder/drop_in.cmake ${drop_in_sources})
+add_custom_target(eprof_drop_in ALL DEPENDS ${drop_in}/eprof.c)
+install(DIRECTORY ${drop_in} DESTINATION ${CMAKE_INSTALL_DATADIR}/edgeprof)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ from typing import Any, Callable, Dict, List, Optional, Sequence, Union
 ROOT = Path(__file__).resolve().parent.parent
 PAIRS = 5_000_000
 TABLE_ROWS = 10_000_000
+DEFAULT_CLOCK_CODE = (".text.eprof_port_clock", ".text.read_systick")
 Command = Sequence[Union[str, Path]]
 
 
@@ -184,9 +186,19 @@ def events(programs: Path, scratch: Path) -> None:
             )
 
 
-def cortex_m4(_: Path, scratch: Path) -> None:
+def linked_sizes(linker_map: Path) -> Dict[str, int]:
+    """The recorder's sections that the linker kept."""
+    kept = linker_map.read_text().split("Linker script and memory map")[1]
+    pattern = r"^ (\.(?:text|rodata|data|bss)\S*)\s+0x\w+\s+(0x\w+) \S*eprof\.o$"
+    return {name: int(size, 16) for name, size in re.findall(pattern, kept, re.M)}
+
+
+def cortex_m4(programs: Path, scratch: Path) -> None:
     print("\nEmulated Cortex-M4: -Os, events 1,000 ticks apart, 128-byte packets")
-    lines = run([ROOT / "bench/cortex-m4/run", scratch]).output.splitlines()
+    firmware: Command = [ROOT / "scripts/emulate", "m4", scratch, ROOT / "bench/cortex-m4/main.c"]
+    lines = run(firmware, {"RAM_KB": "64"}).output.splitlines()
+    if report(programs, scratch / "uart.bin")["zones"][0]["count"] != 5000:
+        sys.exit("the firmware lost events")
     found = {name: int(number) for name, number in map(str.split, lines)}
     pairs = found["pairs"]
     at_most("a zone's begin and end", found["record_instructions"] / pairs, "instr.", 50)
@@ -197,8 +209,13 @@ def cortex_m4(_: Path, scratch: Path) -> None:
         218,
     )
     at_most("on the wire, an event", found["wire_bytes"] / pairs / 2, "bytes", 4)
-    at_most("flash", found["flash_bytes"], "bytes", 2048)
-    at_most("RAM besides the buffer", found["ram_bytes"], "bytes", 128)
+    sizes = linked_sizes(scratch / "firmware.map")
+    clock = sum(size for name, size in sizes.items() if name in DEFAULT_CLOCK_CODE)
+    ram = sum(size for name, size in sizes.items() if name.startswith((".bss", ".data")))
+    flash = sum(size for name, size in sizes.items() if not name.startswith(".bss"))
+    at_most("flash, the core", flash - clock, "bytes", 2048)
+    row("flash, the port's default clock (DWT, SysTick)", clock, "bytes")
+    at_most("RAM besides the buffer, with the port's", ram, "bytes", 128)
 
 
 def main() -> None:

@@ -12,12 +12,11 @@ uint8_t *eprof_packet_begin(uint8_t *packet, const struct packet_header *header)
     packet[0] = WIRE_SYNC_0;
     packet[1] = WIRE_SYNC_1;
     packet[2] = WIRE_VERSION;
-    uint8_t *out = eprof_put_number(packet + WIRE_PREFIX_BYTES, header->boot);
-    out = eprof_put_number(out, header->sequence);
-    out = eprof_put_number(out, header->stream);
-    out = eprof_put_number(out, header->first_event);
-    out = eprof_put_number(out, header->dropped);
-    return eprof_put_number(out, header->ticks);
+    /* A loop over the fields takes half the flash of a call for each. */
+    uint8_t *out = packet + WIRE_PREFIX_BYTES;
+    for (size_t at = 0; at < sizeof *header; at += sizeof(uint64_t))
+        out = eprof_put_number(out, *(const uint64_t *)(const void *)((const char *)header + at));
+    return out;
 }
 
 uint8_t *eprof_packet_end(uint8_t *packet, uint8_t *records_end)

@@ -33,3 +33,14 @@ enum packet_status eprof_packet_parse(const uint8_t *bytes, size_t size, struct 
     packet->records = fields;
     return fields.at ? PACKET_WHOLE : PACKET_MALFORMED;
 }
+
+bool eprof_packet_has_end(const struct packet *packet)
+{
+    if (packet->version != WIRE_VERSION || packet->header.stream != WIRE_NOTE_STREAM)
+        return false;
+    struct fields records = packet->records;
+    for (struct record record; record_next(&records, &record);)
+        if (record.form == WIRE_NOTE && record.operand == WIRE_NOTE_END)
+            return true;
+    return false;
+}

@@ -60,6 +60,8 @@ struct record {
     struct fields note;
 };
 
+bool eprof_packet_has_end(const struct packet *packet);
+
 /* For a packet's records only: their CRC follows them, so two bytes can always be loaded. Deltas
  * flip between one byte and two at random, so that choice is made without a branch. */
 static inline uint64_t records_number(struct fields *records)

@@ -37,7 +37,14 @@ enum wire_note {
     WIRE_NOTE_LOSS = 9,
     WIRE_NOTE_COST = 10,
     WIRE_NOTE_COLLECTOR = 11,
-    WIRE_NOTE_END = 12
+    WIRE_NOTE_END = 12,
+    WIRE_NOTE_BREAK = 13
 };
+
+enum { WIRE_CLOCK_EMULATED = 1, WIRE_CLOCK_HAS_HEARTBEAT = 2 };
+
+/* A packet as a line of text: the marker, and then base64 with no padding. */
+#define WIRE_LINE_MARKER "@eprof:"
+#define WIRE_LINE_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 #endif

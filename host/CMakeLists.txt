@@ -24,18 +24,20 @@ endfunction()
 
 host_folder(base SOURCES map memory utf8 work USES Threads::Threads m)
 host_folder(stats SOURCES correlation summary USES host_base)
+host_folder(binary SOURCES elf USES host_base)
 host_folder(trace
   SOURCES align column frame_builder open_frame pipeline queue trace zone_builder
   USES host_base)
 host_folder(read
   SOURCES clock_repair read source
-    native/captures native/clock_map native/cursor native/index native/notes native/recover
-    native/replay
+    firmware/dump firmware/dump_packets firmware/terminal_log firmware/unframe
+    native/captures native/clock_map native/cursor native/devices native/index native/notes
+    native/recover native/replay
     table/heading table/plan table/quick_rows table/slice table/starts table/table
     tegrastats/fields tegrastats/tegrastats
     text/cells text/column_sample text/dialect text/encoding text/lines text/number text/span
     text/stamp
-  USES host_trace eprof_format ZLIB::ZLIB)
+  USES host_trace host_binary eprof_format ZLIB::ZLIB)
 host_folder(analysis
   SOURCES analysis cadence deadline latency overhead periods selection sensor_correlation series
     tail warmup zones
@@ -50,8 +52,9 @@ set_target_properties(edgeprof_tool PROPERTIES OUTPUT_NAME edgeprof)
 target_compile_definitions(edgeprof_tool PRIVATE EDGEPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(edgeprof_tool PRIVATE host_render host_read)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  host_folder(capture SOURCES child session witness USES host_base eprof_collect)
-  target_sources(edgeprof_tool PRIVATE cli/frame_watch.c cli/record.c)
+  host_folder(capture SOURCES child link session witness USES host_base eprof_collect)
+  target_sources(edgeprof_tool PRIVATE cli/frame_watch.c cli/record.c cli/record_link.c
+    cli/record_program.c)
   target_link_libraries(edgeprof_tool PRIVATE host_capture)
 endif()
 install(TARGETS edgeprof_tool RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})

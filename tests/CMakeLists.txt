@@ -12,3 +12,8 @@ set_target_properties(fake_system PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRES
 foreach(program plugin scopes fake_system)
   target_link_libraries(${program} edgeprof)
 endforeach()
+
+file(GLOB device_sources ../recorder/core/*.c ../recorder/transports/*.c)
+add_executable(fake_device programs/fake_device.c ../recorder/ports/cortex-m/clock.c ${device_sources})
+target_compile_definitions(fake_device PRIVATE EPROF_RTT EPROF_PORT_HEADER="tests/programs/fake_port.h")
+target_link_libraries(fake_device eprof_format)

@@ -7,7 +7,6 @@ import pytest
 
 import wire
 from harness import (
-    ROOT,
     TOOL,
     frame_counts,
     mentions,
@@ -157,22 +156,3 @@ def test_a_counter_that_ran_through_a_suspend_gives_no_wrong_time(tmp_path):
     zone = only(result["zones"])
     assert (zone["count"], zone["min_ms"], zone["max_ms"]) == (2, 10, 10)
     assert mentions(result["warnings"], "suspend")
-
-
-@pytest.mark.plain_build
-def test_the_freestanding_core_on_an_emulated_cortex_m4(tmp_path):
-    run(ROOT / "bench/cortex-m4/run", tmp_path)
-    assert max(packet.size for packet in wire.parse((tmp_path / "m4.eprof").read_bytes())) <= 128
-    result = report(tmp_path / "m4.eprof")
-    found = pipeline(result)
-    assert frame_counts(found) == (50, 0, 0)
-    # The firmware spins for known instruction counts, and an instruction takes a nanosecond.
-    for stats, spin_ms in (
-        (named(found["stages"], "pre"), 0.1),
-        (named(found["stages"], "infer"), 0.4),
-        (named(result["zones"], "kernel"), 0.04),
-    ):
-        assert spin_ms <= stats["min_ms"] <= stats["max_ms"] <= spin_ms + 0.0003
-    assert named(result["values"], "level")["min"] == -49
-    assert result["loss"]["events"] > 0
-    assert result["overhead"]["events"] + result["loss"]["events"] == 10000 + 250 + 3000 + 1

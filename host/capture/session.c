@@ -73,12 +73,8 @@ static int make_pool(struct collector *collector)
     return error ? error : eprof_collector_prepare(collector);
 }
 
-bool session_open(struct session *session, const char *path, char *const *command,
-                  struct problem *problem)
+bool take_capture(struct capture_file *file, const char *path, struct problem *problem)
 {
-    *session =
-        (struct session){.guardian_pipe = -1, .closed = true, .collector.outside_pool_fd = -1};
-    struct capture_file *file = &session->collector.file;
     const int64_t unique[] = {getpid(), clock_ns(CLOCK_REALTIME)};
     int error =
         eprof_capture_open(file, path, eprof_hash(eprof_kernel_boot(), unique, sizeof unique));
@@ -93,8 +89,17 @@ bool session_open(struct session *session, const char *path, char *const *comman
                     path, strerror(error));
     eprof_lock(file->held.fd, LOCK_SOLE_WRITER, 0);
     eprof_unlock(file->held.fd, LOCK_SETUP);
+    return true;
+}
 
-    error = make_pool(&session->collector);
+bool session_open(struct session *session, const char *path, char *const *command,
+                  struct problem *problem)
+{
+    *session =
+        (struct session){.guardian_pipe = -1, .closed = true, .collector.outside_pool_fd = -1};
+    if (!take_capture(&session->collector.file, path, problem))
+        return false;
+    int error = make_pool(&session->collector);
     if (!error) {
         eprof_describe_run(&session->collector.view, command);
         error = start_guardian(session);

@@ -15,6 +15,9 @@ struct session {
     uint64_t unsaved_events;
 };
 
+/* Opens `path` as its only writer, and changes nothing in it yet. */
+bool take_capture(struct capture_file *file, const char *path, struct problem *problem);
+
 /* Leaves an earlier capture at `path` as it is until session_begin(). */
 bool session_open(struct session *session, const char *path, char *const *command,
                   struct problem *problem);

@@ -48,6 +48,5 @@ bool parse_count(const char *option, const char *text, int64_t least, int64_t *o
     bool valid = take_decimal(&rest, '.', false, &number) && !span_size(rest) &&
                  number.exponent >= 0 && decimal_scaled(&number, 0, out) && *out >= least;
     return valid ||
-           fail(problem, "%s %s: that is not a number of frames. Give a whole number, %d or more",
-                option, text, (int)least);
+           fail(problem, "%s %s: give a whole number, %d or more", option, text, (int)least);
 }

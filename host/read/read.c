@@ -5,12 +5,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "host/read/firmware/dump.h"
 #include "host/read/native/captures.h"
 #include "host/read/reader.h"
 #include "host/read/text/encoding.h"
 
 /* In the order they are tried: binary formats first, and the least particular last. */
-static const struct reader *const readers[] = {&capture_reader, &tegrastats_reader, &table_reader};
+static const struct reader *const readers[] = {&elf_reader,        &dump_reader,
+                                               &capture_reader,    &terminal_log_reader,
+                                               &tegrastats_reader, &table_reader};
 
 enum { HEAD_BYTES = 256 * 1024 };
 
@@ -25,11 +28,12 @@ static bool refuse(struct reading_job *job, const char *cause)
 }
 
 /* Returns COUNT_OF(readers) if none knows it. */
-static size_t find_reader(struct span head, bool is_text)
+static size_t find_reader(struct reading_job *job, struct span head, bool is_text)
 {
+    job->head = head;
     size_t i = 0;
     while (i < COUNT_OF(readers) &&
-           !(readers[i]->is_text == is_text && readers[i]->recognises(head)))
+           !(readers[i]->is_text == is_text && readers[i]->recognises(job)))
         i++;
     return i;
 }
@@ -38,7 +42,7 @@ static bool read_source(struct reading_job *job, struct text_block *head)
 {
     struct source *source = job->source;
     text_block_load(head, source, 0, HEAD_BYTES);
-    size_t found = find_reader(head->text, false);
+    size_t found = find_reader(job, head->text, false);
     if (found == COUNT_OF(readers)) {
         if (!decode_text(source, head->text, &job->trace->warnings, job->problem))
             return false;
@@ -47,9 +51,8 @@ static bool read_source(struct reading_job *job, struct text_block *head)
         uint64_t end = text_block_end(source, source->begin, HEAD_BYTES, false);
         text_block_load(head, source, source->begin, end ? (size_t)(end - source->begin) : 0);
         if (!looks_binary(head->text))
-            found = find_reader(head->text, true);
+            found = find_reader(job, head->text, true);
     }
-    job->head = head->text;
     return found < COUNT_OF(readers) ? readers[found]->read(job)
                                      : refuse(job, "the file is of no known kind");
 }
@@ -124,15 +127,20 @@ bool read_inputs(struct trace *trace, char *const *paths, size_t count,
                  const struct read_options *options, struct problem *problem)
 {
     struct captures captures = {0};
-    struct reading_job job = {
-        .trace = trace, .options = options, .problem = problem, .captures = &captures};
+    struct firmware_files firmware = {0};
+    struct reading_job job = {.trace = trace,
+                              .options = options,
+                              .problem = problem,
+                              .captures = &captures,
+                              .firmware = &firmware};
     bool done = true;
     for (size_t i = 0; done && i < count; i++) {
         struct stat status;
         bool is_folder = stat(paths[i], &status) == 0 && S_ISDIR(status.st_mode);
         done = is_folder ? read_folder(&job, paths[i]) : read_file(&job, paths[i]);
     }
-    done = done && captures_replay(&captures, trace, problem);
+    done = done && read_dumps(&job) && captures_replay(&captures, trace, problem);
+    firmware_files_free(&firmware);
     captures_free(&captures);
     return done;
 }

@@ -7,6 +7,7 @@
 #include "host/read/text/lines.h"
 
 struct captures;
+struct firmware_files;
 
 struct reading_job {
     struct trace *trace;
@@ -15,15 +16,20 @@ struct reading_job {
     struct source *source;
     struct span head;          /* the source's first bytes; for text, whole lines */
     struct captures *captures; /* replayed together, once all are read */
+    struct firmware_files *firmware;
 };
 
 struct reader {
     const char *description;
     bool is_text;
-    bool (*recognises)(struct span head);
+    bool (*recognises)(struct reading_job *job);
     bool (*read)(struct reading_job *job);
 };
 
-extern const struct reader capture_reader, tegrastats_reader, table_reader;
+extern const struct reader elf_reader, dump_reader, capture_reader, terminal_log_reader,
+    tegrastats_reader, table_reader;
+
+/* For a reader that has turned its source into packets. */
+bool read_packets(struct reading_job *job, const char *format);
 
 #endif

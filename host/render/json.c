@@ -110,6 +110,7 @@ static void set_stages(json_t *object, const struct pipeline_result *result)
         json_t *item = new_item(list);
         set(item, "name", text(stage->name));
         set(item, "is_queue", json_boolean(stage->stage->is_queue));
+        set(item, "is_ipc", json_boolean(stage->stage->is_ipc));
         set(item, "dropped", stage->stage->is_queue ? count(stage->dropped) : json_null());
         set_latency(item, stage);
         /* No input gives these yet. */
@@ -309,6 +310,7 @@ static void set_recording(json_t *root, const struct results *results)
 {
     const struct trace *trace = results->trace;
     const struct overhead *overhead = &results->overhead;
+    set(root, "emulated", json_boolean(trace_is_emulated(trace)));
     set(root, "samples", json_pack("{si}", "count", 0));
     set(root, "functions", json_array());
     set(root, "loss",

@@ -7,7 +7,7 @@
 
 static void show_input(struct screen *screen, const struct input *input)
 {
-    static const char *const keys[] = {"board", "cpu", "kernel", "governor"};
+    static const char *const keys[] = {"link", "board", "cpu", "kernel", "governor"};
     const char *command = input_info(input, "command");
     char *facts = NULL;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -98,6 +98,10 @@ void render_text(FILE *out, const struct results *results, bool everything)
         show_input(&screen, trace->inputs.items[i]);
     if (screen.started)
         screen_more(&screen, trace->inputs.count - inputs, "files");
+    if (trace_is_emulated(trace)) {
+        screen_section(&screen);
+        screen_say(&screen, "Emulated run: these are the emulator's times, not a chip's.");
+    }
     if (results->findings.count)
         screen_section(&screen);
     VEC_EACH(finding, results->findings)

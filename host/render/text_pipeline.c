@@ -124,9 +124,13 @@ static void show_cadence(struct screen *screen, const struct pipeline_result *re
     else if (!isnan(deadline->miss_share))
         screen_say(screen, "Deadline %s: none missed.", time_figure(deadline->limit).text);
     for (const struct latency *stage = result->stages; stage < result->stages + result->stage_count;
-         stage++)
+         stage++) {
+        if (stage->stage->is_ipc && stage->all.count)
+            screen_say(screen, "IPC between cores, in %s: %s on average.", stage->name,
+                       time_figure(stage->all.mean).text);
         if (stage->dropped)
             screen_say(screen, "Queue %s dropped %zu.", stage->name, stage->dropped);
+    }
 }
 
 /* The strongest of a kind, bracketed if its interval does not exclude zero. */

@@ -176,7 +176,8 @@ void frames_enqueue(struct frame_builder *builder, struct frame_thread *thread, 
     }
     struct stage *wait = stage_named(builder, frame->pipeline, queue->name);
     wait->is_queue = true;
-    queue_put(queue, frame, wait, (struct queue_user){thread, thread->process}, event.time);
+    queue_put(queue, frame, wait, (struct queue_user){thread, thread->process, thread->core},
+              event.time);
 }
 
 void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, struct queue *queue,
@@ -184,8 +185,8 @@ void frames_dequeue(struct frame_builder *builder, struct frame_thread *thread, 
 {
     make_way(builder, thread, event);
     struct open_frame *frame =
-        queue_take(queue, event.id, (struct queue_user){thread, thread->process}, event.time,
-                   builder->lost_until);
+        queue_take(queue, event.id, (struct queue_user){thread, thread->process, thread->core},
+                   event.time, builder->lost_until);
     if (frame)
         hold(thread, frame);
     else

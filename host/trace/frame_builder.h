@@ -41,6 +41,7 @@ struct held_frame {
 struct frame_thread {
     struct place place;
     const void *process;
+    uint64_t core;               /* a device's, from 1; 0 on Linux */
     VEC(struct held_frame) held; /* its current frame, or batch */
     bool ended;
     bool adrift; /* its current frame is unknown, for a reason that is already counted */

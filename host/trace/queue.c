@@ -156,6 +156,7 @@ struct open_frame *queue_take(struct queue *queue, uint64_t id, struct queue_use
         remember_left(queue, entry);
     entry->state = TAKEN;
     entry->taker = user.thread;
+    entry->wait->is_ipc |= entry->putter.core != user.core;
     open_frame_add_stage(entry->frame, entry->wait, entry->time, time);
     return entry->frame;
 }

@@ -14,6 +14,7 @@ struct queue_entry;
 /* Tells threads and processes apart. */
 struct queue_user {
     const void *thread, *process;
+    uint64_t core;
 };
 
 struct queue {

@@ -37,6 +37,14 @@ const char *input_info(const struct input *input, const char *key)
     return NULL;
 }
 
+bool trace_is_emulated(const struct trace *trace)
+{
+    VEC_EACH(input, trace->inputs)
+        if (input_info(*input, "emulated"))
+            return true;
+    return false;
+}
+
 struct clock_domain *trace_add_domain(struct trace *trace, const char *source, enum clock_base base)
 {
     struct clock_domain *domain = allocate(1, sizeof *domain);

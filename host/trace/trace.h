@@ -104,6 +104,7 @@ struct input *trace_add_input(struct trace *trace, const char *path, const char 
 /* A key that the input already has keeps its first value. */
 void input_add_pair(struct input *input, bool is_label, struct pair pair);
 const char *input_info(const struct input *input, const char *key);
+bool trace_is_emulated(const struct trace *trace);
 struct clock_domain *trace_add_domain(struct trace *trace, const char *source,
                                       enum clock_base base);
 struct pipeline *trace_add_pipeline(struct trace *trace, const char *name,

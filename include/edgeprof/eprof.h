@@ -23,7 +23,9 @@ enum eprof_kind {
     EPROF_KIND_FRAME_END = 7,
     EPROF_KIND_ENQUEUE = 8,
     EPROF_KIND_DEQUEUE = 9,
-    EPROF_KIND_VALUE = 10
+    EPROF_KIND_VALUE = 10,
+    EPROF_KIND_INTERRUPT = 11,
+    EPROF_KIND_INTERRUPT_END = 12
 };
 
 /* A named place in the program. Its fields belong to the recorder. */
@@ -68,6 +70,12 @@ typedef struct eprof_site {
 #define EPROF_ENQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_ENQUEUE, queue, ids, count)
 #define EPROF_DEQUEUE_BATCH(queue, ids, count) EPROF_BATCH_(EPROF_KIND_DEQUEUE, queue, ids, count)
 
+/* Around an interrupt handler: a zone in which the interrupted code's frame is set aside, so that
+ * the handler can have frames and stages of its own. */
+#define EPROF_INTERRUPT_BEGIN(name) \
+    EPROF_AT_(EPROF_KIND_INTERRUPT, name, eprof_mark(&eprof_site_), 0)
+#define EPROF_INTERRUPT_END() EPROF_AT_(EPROF_KIND_INTERRUPT_END, "", eprof_mark(&eprof_site_), 0)
+
 /* Layers of a model are zones whose site comes from eprof_layer_site(). */
 #define EPROF_LAYER_BEGIN(site) EPROF_SITE_MARK(site)
 #define EPROF_LAYER_END() EPROF_ZONE_END()
@@ -102,8 +110,8 @@ typedef struct eprof_site {
 extern "C" {
 #endif
 
-/* Sites for names that are known only at run time. The text is copied, the same arguments give
- * the same site, and the result is never NULL. They take a lock: call them once, at set-up. */
+/* Sites for names that are known only at run time. The same arguments give the same site, and the
+ * result is never NULL. Call them once, at set-up. Linux copies the text; a device does not. */
 EPROF_API eprof_site *eprof_named_site(enum eprof_kind kind, const char *name);
 EPROF_API eprof_site *eprof_layer_site(const char *model, uint32_t index, const char *op);
 

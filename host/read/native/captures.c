@@ -6,8 +6,9 @@
 
 #include "host/read/reader.h"
 
-static bool recognises(struct span head)
+static bool recognises(struct reading_job *job)
 {
+    struct span head = job->head;
     struct packet packet;
     const char *at = head.at;
     for (; (at = memchr(at, WIRE_SYNC_0, (size_t)(head.end - at))) != NULL; at++)
@@ -46,8 +47,16 @@ void captures_free(struct captures *captures)
     VEC_FREE_EACH(captures->files, capture_free);
 }
 
+static bool is_from_device(const struct capture *capture)
+{
+    return capture->boots.count && boot_is_device(VEC_LAST(capture->boots));
+}
+
+/* A boot that a reset cut short has no end of its own. */
 static bool is_closed(const struct capture *capture)
 {
+    if (is_from_device(capture))
+        return capture->last_packet_ends;
     bool any = false;
     VEC_EACH(boot, capture->boots) {
         bool has_clock = clock_map_is_described(&(*boot)->clock);
@@ -61,7 +70,9 @@ static bool is_closed(const struct capture *capture)
 static void warn_about_ending(const struct capture *capture, struct trace *trace)
 {
     const char *path = capture->source.path, *signal = input_info(capture->input, "signal");
-    if (capture->tail_bytes)
+    bool console_follows =
+        is_from_device(capture) && !capture->tail_has_sync && !capture->tail_is_zeros;
+    if (capture->tail_bytes && !console_follows)
         texts_add(
             &trace->warnings,
             "%s: its last %" PRIu64 " bytes are %s, as after a power cut; all before them is read",
@@ -85,7 +96,9 @@ static void warn_about_damage(const struct capture *capture, struct trace *trace
     /* A boot's last packet leaves no hole in the numbering, but does leave bad bytes. */
     uint64_t lost =
         MAX_OF(capture->missing_packets,
-               capture->bad_stretches + (capture->tail_bytes && !capture->tail_is_zeros));
+               capture->bad_stretches + (is_from_device(capture)
+                                             ? capture->tail_has_sync
+                                             : capture->tail_bytes && !capture->tail_is_zeros));
     trace->lost_packets += lost;
     trace->lost_events += capture->header.unsaved_events;
     if (capture->bad_stretches)
@@ -105,20 +118,22 @@ static const struct capture *find_twin(const struct captures *captures,
         if (capture->boots.count && (*other)->boots.count &&
             (*other)->header.run == capture->header.run &&
             (*other)->source.size == capture->source.size &&
-            (*other)->boots.items[0]->id == capture->boots.items[0]->id)
+            (*other)->boots.items[0]->id == capture->boots.items[0]->id &&
+            (*other)->digest == capture->digest)
             return *other;
     return NULL;
 }
 
-static bool read_capture(struct reading_job *job)
+bool read_packets(struct reading_job *job, const char *format)
 {
     struct capture *capture = allocate(1, sizeof *capture);
     capture->source = (struct source){
         .path = job->source->path, .file = job->source->file, .size = job->source->size};
     job->source->file = NULL;
-    capture->input = trace_add_input(job->trace, capture->source.path, "eprof");
-    capture->has_header = eprof_file_header_decode((const uint8_t *)job->head.at,
-                                                   span_size(job->head), &capture->header);
+    capture->input = trace_add_input(job->trace, capture->source.path, format);
+    uint8_t start[FILE_HEADER_BYTES];
+    size_t size = source_read(&capture->source, 0, start, sizeof start);
+    capture->has_header = eprof_file_header_decode(start, size, &capture->header);
     bool done = capture_index(capture, job->trace, job->problem);
     job->source->error = capture->source.error;
 
@@ -130,10 +145,16 @@ static bool read_capture(struct reading_job *job)
         return done;
     }
     job->trace->has_recording = true;
+    capture_place_devices(capture, job->trace);
     warn_about_ending(capture, job->trace);
     warn_about_damage(capture, job->trace);
     VEC_ADD(job->captures->files) = capture;
     return done;
+}
+
+static bool read_capture(struct reading_job *job)
+{
+    return read_packets(job, "eprof");
 }
 
 const struct reader capture_reader = {"its own .eprof captures", false, recognises, read_capture};

@@ -34,7 +34,8 @@ struct packet_place {
 struct stream {
     struct boot *boot;
     VEC(struct packet_place) packets;
-    uint64_t first_ticks;
+    uint64_t id;
+    uint64_t first_ticks, last_ticks; /* the second only for a device */
     uint64_t dropped;
     uint64_t last_sequence;
 };
@@ -52,6 +53,7 @@ struct boot {
     uint64_t dropped;
     uint64_t next_sequence;
     uint64_t resumed_at; /* the sequence number after the last missing packet, or 0 */
+    int64_t reset_until; /* if a reset ended it, when the next boot begins; else 0 */
     bool ended;
 };
 
@@ -67,7 +69,9 @@ struct capture {
     uint64_t missing_packets;
     uint64_t bad_stretches, bad_bytes, first_bad_offset; /* between packets */
     uint64_t tail_bytes;                                 /* after the last packet */
-    bool tail_is_zeros;
+    bool tail_is_zeros, tail_has_sync;
+    bool last_packet_ends;
+    uint64_t digest; /* of its packets' CRCs */
 };
 
 struct captures {
@@ -79,6 +83,10 @@ bool capture_index(struct capture *capture, struct trace *trace, struct problem 
 struct boot *capture_boot(struct capture *capture, uint64_t id);
 void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet,
                         struct packet_place place);
+/* devices.c */
+bool boot_is_device(const struct boot *boot);
+bool boot_has_restarted(const struct boot *boot, const struct packet_header *header);
+void capture_place_devices(struct capture *capture, struct trace *trace);
 /* notes.c */
 void boot_take_notes(struct boot *boot, struct trace *trace, struct fields records);
 /* recover.c: turns what a pool holds into packets. False if the header's pool is not there. */

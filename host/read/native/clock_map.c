@@ -94,7 +94,7 @@ struct clock_segment clock_map_segment(const struct clock_map *map, uint64_t tic
     double ahead =
         ticks >= base.ticks ? (double)(ticks - base.ticks) : -(double)(base.ticks - ticks);
     double limit = (double)MAX_TIME_NS / 4;
-    segment.ns = MIN_OF(base.ns, MAX_TIME_NS / 4) +
+    segment.ns = MIN_OF(base.ns + map->offset_ns, MAX_TIME_NS / 4) +
                  llround(fmax(-limit, fmin(limit, ahead * segment.ns_per_tick)));
     return segment;
 }

@@ -15,6 +15,8 @@ struct clock_map {
     bool described;
     uint64_t hz;      /* 0 if unknown */
     uint64_t machine; /* equal for recorders that share one CLOCK_MONOTONIC; 0 if none does */
+    uint64_t flags;
+    int64_t offset_ns; /* puts a device's boot after the one before */
     VEC(struct anchor) anchors;
     double ns_per_tick; /* the typical rate; 0 if there is no way to tell */
 };

@@ -12,16 +12,30 @@ static int by_first_event(const void *left, const void *right)
                : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+static void enter_context(struct cursor *cursor, size_t interrupts)
+{
+    enum { MAX_LEVELS = 16 };
+    const struct boot *boot = cursor->stream->boot;
+    size_t level = MIN_OF(interrupts, MAX_LEVELS);
+    if (level == cursor->contexts.count) {
+        struct frame_thread *context = VEC_ADD(cursor->contexts) = allocate(1, sizeof *context);
+        *context = (struct frame_thread){.place.domain = cursor->domain,
+                                         .process = boot,
+                                         .core = boot_is_device(boot) ? cursor->stream->id : 0,
+                                         .adrift = cursor->had_gap};
+    }
+    cursor->interrupts = interrupts;
+    cursor->thread = cursor->contexts.items[level];
+}
+
 void cursor_start(struct cursor *cursor, struct stream *stream, const struct clock_map *clock,
                   struct clock_domain *domain)
 {
     const struct boot *boot = stream->boot;
     qsort(stream->packets.items, stream->packets.count, sizeof *stream->packets.items,
           by_first_event);
-    *cursor = (struct cursor){.stream = stream,
-                              .clock = clock,
-                              .stop = AT_START,
-                              .thread = {.place.domain = domain, .process = boot}};
+    *cursor = (struct cursor){.stream = stream, .clock = clock, .stop = AT_START, .domain = domain};
+    enter_context(cursor, 0);
     cursor->time = clock_map_segment(clock, stream->first_ticks).ns;
     cursor->track = (struct track){
         .process = boot->process,
@@ -78,14 +92,24 @@ static bool open_next_packet(struct cursor *cursor, struct replay *replay)
     cursor->missing += missing;
     cursor->dropped = MAX_OF(cursor->dropped, header->dropped);
     cursor->records = packet.records;
+    cursor->clock_is_dead = false;
     cursor->ticks = header->ticks;
     if (gap)
         stop_at_gap(cursor, clock_map_segment(cursor->clock, header->ticks).ns);
     return gap;
 }
 
-static void take_note(struct cursor *cursor, struct trace *trace, uint64_t type, struct fields note)
+/* Returns true if the cursor stops there. */
+static bool take_note(struct cursor *cursor, struct replay *replay, uint64_t type,
+                      struct fields note)
 {
+    struct trace *trace = replay->trace;
+    if (type == WIRE_NOTE_BREAK) {
+        cursor->clock_is_dead = fields_number(&note) != 0;
+        replay->clock_breaks += !cursor->clock_is_dead;
+        stop_at_gap(cursor, clock_map_segment(cursor->clock, cursor->ticks).ns);
+        return true;
+    }
     uint64_t thread_id = fields_number(&note);
     struct fields name = fields_bytes(&note);
     if (type == WIRE_NOTE_THREAD && name.at && !cursor->track.thread) {
@@ -93,12 +117,13 @@ static void take_note(struct cursor *cursor, struct trace *trace, uint64_t type,
         cursor->track.thread =
             intern(&trace->names, (const char *)name.at, (size_t)(name.end - name.at));
     }
+    return false;
 }
 
 static void add_value(struct cursor *cursor, struct replay *replay, struct site *site,
                       uint64_t zigzagged)
 {
-    const struct place *place = &cursor->thread.place;
+    const struct place *place = &cursor->thread->place;
     if (!site->values || site->values->when.pipeline != place->pipeline)
         site->values = zone_builder_values(&replay->zones, site->name, place);
     int64_t value = unzigzag(zigzagged);
@@ -110,7 +135,7 @@ static void add_value(struct cursor *cursor, struct replay *replay, struct site 
 static void apply_event(struct cursor *cursor, struct frame_builder *frames, struct site *site,
                         uint64_t first, uint64_t second)
 {
-    struct frame_thread *thread = &cursor->thread;
+    struct frame_thread *thread = cursor->thread;
     bool stamped = site->kind == EPROF_KIND_FRAME_AT;
     struct frame_event event = {cursor->time, first, !stamped && second};
     if (site->kind == EPROF_KIND_STAGE || site->kind == EPROF_KIND_STAGE_END) {
@@ -130,6 +155,19 @@ static void apply_event(struct cursor *cursor, struct frame_builder *frames, str
     }
 }
 
+/* If its begin was lost, the handler's events were taken for the thread's own, which makes a gap.
+ */
+static bool leave_interrupt(struct cursor *cursor)
+{
+    if (!cursor->interrupts) {
+        stop_at_gap(cursor, cursor->time);
+        return true;
+    }
+    zone_end(&cursor->zones, cursor->time);
+    enter_context(cursor, cursor->interrupts - 1);
+    return false;
+}
+
 /* Returns true if the cursor stops at this event. */
 static inline bool take_mark(struct cursor *cursor, struct replay *replay,
                              const struct record *record)
@@ -138,12 +176,16 @@ static inline bool take_mark(struct cursor *cursor, struct replay *replay,
     struct site *site =
         record->operand < boot->sites.count ? &boot->sites.items[record->operand] : NULL;
     uint64_t kind = site ? site->kind : 0;
-    if (kind == EPROF_KIND_ZONE || kind == EPROF_KIND_LAYER) {
+    if (kind == EPROF_KIND_ZONE || kind == EPROF_KIND_LAYER || kind == EPROF_KIND_INTERRUPT) {
         if (!site->zone_name)
             site->zone_name =
                 zone_builder_name(&replay->zones, site->name, site->model, site->layer_index);
         zone_begin(&replay->zones, &cursor->zones, site->zone_name, &site->last_zone,
-                   &cursor->thread.place, cursor->time);
+                   &cursor->thread->place, cursor->time);
+        if (kind == EPROF_KIND_INTERRUPT)
+            enter_context(cursor, cursor->interrupts + 1);
+    } else if (kind == EPROF_KIND_INTERRUPT_END) {
+        return leave_interrupt(cursor);
     } else if (kind == EPROF_KIND_VALUE) {
         add_value(cursor, replay, site, record->args[0]);
     } else if (kind > EPROF_KIND_VALUE) {
@@ -170,7 +212,7 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
     bool stopped = false;
     for (struct record record; !stopped && record_next(&records, &record);) {
         if (record.form == WIRE_NOTE) {
-            take_note(cursor, replay->trace, record.operand, record.note);
+            stopped = take_note(cursor, replay, record.operand, record.note);
             continue;
         }
         cursor->ticks += record.delta;
@@ -179,6 +221,10 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
             continue;
         }
         cursor->next_event++;
+        if (cursor->clock_is_dead) {
+            replay->dead_clock_events++;
+            continue;
+        }
         if (!segment_holds(&cursor->segment, cursor->ticks))
             cursor->segment = clock_map_segment(cursor->clock, cursor->ticks);
         int64_t time = segment_ns(&cursor->segment, cursor->ticks);
@@ -204,17 +250,21 @@ static void apply_gap(struct cursor *cursor, struct replay *replay, int64_t end)
     replay->trace->cut_spans += cursor->zones.count;
     cursor->zones.count = 0;
     cursor->had_gap = true;
-    frames_gap(&replay->frames, &cursor->thread, (struct interval){cursor->time, end});
+    VEC_EACH(context, cursor->contexts)
+        frames_gap(&replay->frames, *context, (struct interval){cursor->time, end});
+    enter_context(cursor, 0);
 }
 
 static void finish(struct cursor *cursor, struct replay *replay)
 {
+    int64_t reset_until = cursor->stream->boot->reset_until;
     if (cursor->may_end_early)
-        apply_gap(cursor, replay, MAX_TIME_NS);
-    struct clock_domain *domain = cursor->thread.place.domain;
+        apply_gap(cursor, replay, reset_until ? reset_until : MAX_TIME_NS);
+    struct clock_domain *domain = cursor->domain;
     domain->last = MAX_OF(domain->last, cursor->time);
     replay->zones.left_open += cursor->zones.count;
-    frames_thread_done(&cursor->thread);
+    VEC_EACH(context, cursor->contexts)
+        frames_thread_done(*context);
     cursor->track.events = cursor->next_event - cursor->missing;
     VEC_ADD(replay->trace->tracks) = cursor->track;
     free(cursor->zones.items);

@@ -14,6 +14,7 @@ struct replay {
     int64_t others_from; /* the earliest order at which another cursor has stopped */
     uint64_t packets_done, packet_count;
     uint64_t missing_events, nameless_events, unclocked_events, foreign_events, stray_ends;
+    uint64_t dead_clock_events, clock_breaks;
 };
 
 struct cursor {
@@ -33,10 +34,14 @@ struct cursor {
     size_t next_packet;
     uint64_t ticks, next_event, missing, repeats, dropped;
     struct clock_segment segment;
-    bool had_gap;
+    bool had_gap, clock_is_dead;
 
     struct zone_stack zones;
-    struct frame_thread thread;
+    /* The thread's own frame, and then one for each level of interrupt that it has seen. */
+    VEC(struct frame_thread *) contexts;
+    size_t interrupts;
+    struct frame_thread *thread;
+    struct clock_domain *domain;
     struct track track;
 };
 

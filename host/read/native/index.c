@@ -28,26 +28,42 @@ static void follow_sequence(struct boot *boot, uint64_t sequence)
     boot->next_sequence = MAX_OF(boot->next_sequence, sequence + 1);
 }
 
+static uint64_t last_ticks_of(const struct packet *packet)
+{
+    uint64_t ticks = packet->header.ticks;
+    struct fields records = packet->records;
+    for (struct record record; record_next(&records, &record);)
+        ticks += record.form == WIRE_NOTE ? 0 : record.delta;
+    return ticks;
+}
+
 void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet,
                         struct packet_place place)
 {
     const struct packet_header *header = &packet->header;
     struct boot *boot = capture_boot(capture, header->boot);
+    if (boot_has_restarted(boot, header)) {
+        map_remove(&capture->boots_by_id, header->boot, 0);
+        boot = capture_boot(capture, header->boot);
+    }
+    capture->last_packet_ends = eprof_packet_has_end(packet);
     if (!place.recovered)
         follow_sequence(boot, header->sequence);
     if (header->stream == WIRE_NOTE_STREAM) {
         boot_take_notes(boot, trace, packet->records);
         return;
     }
-    struct stream *stream = map_get(&capture->streams_by_id, header->boot, header->stream);
+    struct stream *stream = map_get(&capture->streams_by_id, (uintptr_t)boot, header->stream);
     if (!stream) {
         stream = VEC_ADD(boot->streams) = allocate(1, sizeof *stream);
-        *stream = (struct stream){.boot = boot, .first_ticks = header->ticks};
-        map_put(&capture->streams_by_id, header->boot, header->stream, stream);
+        *stream = (struct stream){.boot = boot, .id = header->stream, .first_ticks = header->ticks};
+        map_put(&capture->streams_by_id, (uintptr_t)boot, header->stream, stream);
     }
     stream->first_ticks = MIN_OF(stream->first_ticks, header->ticks);
     stream->dropped = MAX_OF(stream->dropped, header->dropped);
     stream->last_sequence = MAX_OF(stream->last_sequence, header->sequence);
+    if (boot_is_device(boot))
+        stream->last_ticks = last_ticks_of(packet);
     place.first_event = header->first_event;
     place.size = (uint32_t)packet->size;
     VEC_ADD(stream->packets) = place;
@@ -58,7 +74,8 @@ struct scanner {
     struct trace *trace;
     struct problem *problem;
     uint8_t *window;
-    uint64_t skipped, skipped_nonzero, skipped_from; /* since the last packet */
+    bool begins_with_sync;
+    uint64_t skipped, skipped_nonzero, skipped_syncs, skipped_from; /* since the last packet */
 };
 
 static bool take_packet(struct scanner *scanner, const struct packet *packet, uint64_t offset)
@@ -70,13 +87,19 @@ static bool take_packet(struct scanner *scanner, const struct packet *packet, ui
             "%s: byte %" PRIu64
             ": the format is version %u, and this edgeprof reads version %d. Use a newer edgeprof",
             capture->source.path, offset, packet->version, WIRE_VERSION);
-    /* Zeros between packets are padding. */
-    if (scanner->skipped_nonzero) {
+    /* Zeros between packets are padding. A device's link may also carry its console, and the host
+     * may have attached in the middle of a packet. */
+    bool is_damage = capture->has_header ? scanner->skipped_nonzero
+                                         : scanner->skipped_syncs &&
+                                               (capture->boots.count || scanner->begins_with_sync);
+    capture->digest =
+        capture->digest * 31 + packet->records.end[0] + 256 * (uint64_t)packet->records.end[1];
+    if (is_damage) {
         if (capture->bad_stretches++ == 0)
             capture->first_bad_offset = scanner->skipped_from;
         capture->bad_bytes += scanner->skipped;
     }
-    scanner->skipped = scanner->skipped_nonzero = 0;
+    scanner->skipped = scanner->skipped_nonzero = scanner->skipped_syncs = 0;
     if (offset || !capture->has_header)
         capture_add_packet(capture, scanner->trace, packet,
                            (struct packet_place){.offset = offset});
@@ -107,6 +130,9 @@ static bool scan_range(struct scanner *scanner, uint64_t offset, uint64_t end)
             }
             if (scanner->skipped++ == 0)
                 scanner->skipped_from = offset + at;
+            bool is_sync = scanner->window[at] == WIRE_SYNC_0 || scanner->window[at] == WIRE_SYNC_1;
+            scanner->begins_with_sync |= is_sync && offset + at == 0;
+            scanner->skipped_syncs += is_sync;
             scanner->skipped_nonzero += scanner->window[at++] != 0;
         }
         offset = is_last ? end : offset + at;
@@ -120,7 +146,10 @@ bool capture_index(struct capture *capture, struct trace *trace, struct problem 
     /* The pool is read first: if the program still runs, what leaves it reaches the file's end. */
     capture->held_pool = capture->header.pool_bytes && capture_recover_pool(capture);
     source_update_size(&capture->source);
-    struct scanner scanner = {capture, trace, problem, allocate(WINDOW_BYTES, 1), 0, 0, 0};
+    struct scanner scanner = {.capture = capture,
+                              .trace = trace,
+                              .problem = problem,
+                              .window = allocate(WINDOW_BYTES, 1)};
     uint64_t after_pool = 0;
     bool done = true;
     if (capture->held_pool) {
@@ -131,6 +160,7 @@ bool capture_index(struct capture *capture, struct trace *trace, struct problem 
     done = done && scan_range(&scanner, after_pool, capture->source.size);
     capture->tail_bytes = scanner.skipped;
     capture->tail_is_zeros = !scanner.skipped_nonzero;
+    capture->tail_has_sync = scanner.skipped_syncs;
     free(scanner.window);
     capture_add_recovered(capture, trace);
     return done;

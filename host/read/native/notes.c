@@ -33,6 +33,8 @@ static void take_clock(struct boot *boot, struct fields *fields)
     boot->clock.described = true;
     boot->clock.hz = fields_number(fields);
     boot->clock.machine = fields_number(fields);
+    fields_bytes(fields);
+    boot->clock.flags |= fields_number(fields);
 }
 
 static void take_anchor(struct boot *boot, struct fields *fields)

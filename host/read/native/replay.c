@@ -108,7 +108,7 @@ static void replay_machine(struct machine *machine, struct replay *replay)
     if (domain->first > domain->last)
         domain->first = domain->last = 0;
     account_for_time(machine, replay);
-    const char *limit = machine->clocks.count == 1
+    const char *limit = machine->clocks.items[0]->capture == VEC_LAST(machine->clocks)->capture
                             ? input_info(machine->clocks.items[0]->capture->input, "frame_limit")
                             : NULL;
     VEC_EACH(building, replay->frames.pipelines) {
@@ -160,7 +160,19 @@ static bool add_boot(struct machines *machines, struct replay *replay, struct bo
                      struct problem *problem)
 {
     struct capture *capture = boot->capture;
-    struct boot *clock = map_get(&capture->boots_by_id, boot->clock_boot, 0);
+    struct boot *clock =
+        boot->clock_boot == boot->id ? boot : map_get(&capture->boots_by_id, boot->clock_boot, 0);
+    if (boot_is_device(boot) && !(boot->streams.count && boot->clock.hz)) {
+        if (boot->streams.count)
+            texts_add(&replay->trace->warnings,
+                      boot->clock.described
+                          ? "%s: a boot's events are left out, because its clock has no rate. Set "
+                            "clock_hz; several cores cannot change it"
+                          : "%s: a boot's events are left out, because its names and clock rate "
+                            "never arrived. Record for longer, or from its start",
+                      capture->source.path);
+        return true;
+    }
     struct machine *machine = clock && clock_map_is_described(&clock->clock)
                                   ? machine_of(machines, replay->trace, clock)
                                   : NULL;
@@ -178,7 +190,8 @@ static bool add_boot(struct machines *machines, struct replay *replay, struct bo
         struct cursor *cursor = &VEC_ADD(machine->cursors);
         cursor_start(cursor, *stream, boot->stamps_monotonic ? &nanoseconds : &clock->clock,
                      machine->domain);
-        cursor->may_end_early = boot->dropped > located || capture->header.unsaved_events ||
+        cursor->may_end_early = boot->reset_until || boot->dropped > located ||
+                                capture->header.unsaved_events ||
                                 boot->resumed_at > (*stream)->last_sequence;
         replay->packet_count += (*stream)->packets.count;
     }
@@ -192,7 +205,8 @@ static void warn_about_losses(const struct replay *replay, uint64_t dropped)
         texts_add(&trace->warnings,
                   "the recorder dropped %" PRIu64
                   " events, because its buffer or the disk was full; spans that cross a gap are "
-                  "left out. Record fewer zones, or raise EPROF_BUFFER_MIB",
+                  "left out. Record fewer zones, drain more often, or enlarge the buffer "
+                  "(EPROF_BUFFER_MIB on Linux)",
                   dropped);
     if (replay->nameless_events)
         texts_add(&trace->warnings, "events whose names were lost are left out: %" PRIu64,
@@ -202,6 +216,18 @@ static void warn_about_losses(const struct replay *replay, uint64_t dropped)
             &trace->warnings,
             "events near a jump of the CPU's counter, as in a suspend, are left out: %" PRIu64,
             replay->unclocked_events);
+    if (replay->dead_clock_events)
+        texts_add(&trace->warnings,
+                  "the device's clock is dead, so %" PRIu64
+                  " events have no time and are left out. Give eprof_start() a timer that runs, "
+                  "and its rate",
+                  replay->dead_clock_events);
+    if (replay->clock_breaks)
+        texts_add(&trace->warnings,
+                  "the device's clock lost count %" PRIu64
+                  " times, and spans across those are left out. Call eprof_systick() from "
+                  "SysTick_Handler, and give eprof_sleep_end() the time slept",
+                  replay->clock_breaks);
     if (replay->foreign_events)
         texts_add(&trace->warnings,
                   "events of kinds that only a newer edgeprof knows are left out: %" PRIu64,
@@ -210,13 +236,15 @@ static void warn_about_losses(const struct replay *replay, uint64_t dropped)
         texts_add(&trace->warnings,
                   "zone ends with no begin on their thread are left out: %" PRIu64,
                   replay->stray_ends);
-    trace->lost_events +=
-        replay->missing_events + replay->nameless_events + replay->unclocked_events;
+    trace->lost_events += replay->missing_events + replay->nameless_events +
+                          replay->unclocked_events + replay->dead_clock_events;
 }
 
 static void machine_free(struct machine *machine)
 {
     free(machine->clocks.items);
+    VEC_EACH(cursor, machine->cursors)
+        VEC_FREE_EACH(cursor->contexts, free);
     free(machine->cursors.items);
     free(machine);
 }

@@ -252,6 +252,11 @@ static bool read_rows(struct table *table)
     return true;
 }
 
+static bool recognises(struct reading_job *job)
+{
+    return looks_like_table(job->head);
+}
+
 static bool read_table(struct reading_job *job)
 {
     struct table table = {
@@ -264,5 +269,5 @@ static bool read_table(struct reading_job *job)
 }
 
 const struct reader table_reader = {
-    "stage timing tables (CSV and the like, with a header and a row a frame)", true,
-    looks_like_table, read_table};
+    "stage timing tables (CSV and the like, with a header and a row a frame)", true, recognises,
+    read_table};

@@ -21,8 +21,9 @@ struct log {
     size_t lines, other_lines, previous_field_count;
 };
 
-static bool recognises(struct span head)
+static bool recognises(struct reading_job *job)
 {
+    struct span head = job->head;
     struct line_copy copy = {0};
     bool found = false;
     for (int i = 0; i < 1000 && !found && head.at < head.end; i++)

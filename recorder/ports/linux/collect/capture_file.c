@@ -32,6 +32,20 @@ bool eprof_capture_has_writers(struct capture_file *file)
     return eprof_locked_by_another(eprof_held_fd(&file->held), LOCK_FIRST_PROCESS, POOL_PROCESSES);
 }
 
+/* A device's capture has no header. */
+static bool ends_with_end_packet(const struct capture_file *file, off_t size)
+{
+    uint8_t tail[128];
+    ssize_t count = pread(file->held.fd, tail, sizeof tail,
+                          size > (off_t)sizeof tail ? size - (off_t)sizeof tail : 0);
+    struct packet packet;
+    for (ssize_t at = 0; at < count; at++)
+        if (eprof_packet_parse(tail + at, (size_t)(count - at), &packet) == PACKET_WHOLE &&
+            packet.size == (size_t)(count - at))
+            return eprof_packet_has_end(&packet);
+    return false;
+}
+
 /* EAGAIN: the name now stands for another file, or none. */
 static int judge(struct capture_file *file, uint64_t run)
 {
@@ -46,7 +60,7 @@ static int judge(struct capture_file *file, uint64_t run)
                                   !(file->header.pool_bytes && eprof_capture_has_writers(file)));
     if (!file->fresh)
         return 0;
-    if (empty || (is_capture && file->header.closed)) {
+    if (empty || (is_capture ? file->header.closed : ends_with_end_packet(file, status.st_size))) {
         file->header = (struct file_header){.run = run};
         return 0;
     }

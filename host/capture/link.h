@@ -1,0 +1,21 @@
+/* A live link to a device: a serial port, a TCP connection, or standard input. */
+#ifndef EDGEPROF_CAPTURE_LINK_H
+#define EDGEPROF_CAPTURE_LINK_H
+
+#include "host/base/memory.h"
+
+enum link_kind { LINK_NONE, LINK_SERIAL, LINK_TCP, LINK_STDIN };
+
+struct link {
+    enum link_kind kind;
+    const char *address; /* a device's path, or HOST:PORT */
+    int64_t baud;
+    int fd; /* -1 while it is down */
+};
+
+bool link_open(struct link *link, struct problem *problem);
+/* Waits at most that long. Returns 0 if nothing came; the link may then be down. */
+size_t link_read(struct link *link, uint8_t *bytes, size_t capacity, int milliseconds);
+void link_close(struct link *link);
+
+#endif

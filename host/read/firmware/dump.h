@@ -1,0 +1,41 @@
+/* RAM dumps of a flight recorder. The names are in flash, so a dump is read together with the
+ * firmware's ELF file, once all inputs are known. */
+#ifndef EDGEPROF_READ_FIRMWARE_DUMP_H
+#define EDGEPROF_READ_FIRMWARE_DUMP_H
+
+#include "host/binary/elf.h"
+#include "host/read/reader.h"
+
+struct whole_file {
+    const char *path;
+    uint8_t *bytes;
+    size_t size;
+};
+
+struct firmware_files {
+    VEC(struct whole_file) dumps;
+    VEC(struct whole_file) elves;
+};
+
+bool read_dumps(struct reading_job *job);
+void firmware_files_free(struct firmware_files *files);
+
+/* dump_packets.c: writes what the rings hold as the packets that the device would have sent. */
+struct dump {
+    const char *path;
+    struct memory_range ram;
+    const uint8_t *anchor;
+    const struct firmware_files *files;
+};
+enum {
+    ANCHOR_SELF = 8,
+    ANCHOR_RINGS = 12,
+    ANCHOR_DEVICE = 16,
+    ANCHOR_CORES = 20,
+    ANCHOR_RING_BYTES = 24,
+    ANCHOR_BYTES = 28,
+    RING_BYTES = 64
+};
+bool dump_to_packets(const struct dump *dump, FILE *out, struct problem *problem);
+
+#endif

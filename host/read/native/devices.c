@@ -1,0 +1,103 @@
+/* A device's boots. Its clock starts again at each reset, and nothing says how long that took, so
+ * the boots of a capture are laid one after another with a gap between them. */
+#include "host/read/native/captures.h"
+
+#define RESET_GAP_NS NS_PER_MS
+
+bool boot_is_device(const struct boot *boot)
+{
+    return !boot->capture->has_header && !boot->process && !boot->clock.anchors.count;
+}
+
+/* Firmware with no random number to hand uses the same boot id every time. */
+bool boot_has_restarted(const struct boot *boot, const struct packet_header *header)
+{
+    const struct stream *stream =
+        map_get(&boot->capture->streams_by_id, (uintptr_t)boot, header->stream);
+    return boot_is_device(boot) &&
+           (header->sequence < boot->next_sequence ||
+            (stream && (header->first_event < VEC_LAST(stream->packets).first_event ||
+                        header->ticks < stream->last_ticks)));
+}
+
+static int64_t ticks_to_ns(const struct boot *boot, uint64_t ticks)
+{
+    return clock_map_segment(&(struct clock_map){.ns_per_tick = 1e9 / (double)boot->clock.hz},
+                             ticks)
+        .ns;
+}
+
+/* Boots that ran at the same time, on cores that share a clock. */
+struct epoch {
+    VEC(struct boot *) boots;
+    struct interval span;
+};
+
+static bool can_join(const struct epoch *epoch, const struct boot *boot)
+{
+    VEC_EACH(other, epoch->boots)
+        if (!boot->clock.machine || (*other)->clock.machine != boot->clock.machine ||
+            (*other)->id >> 32 == boot->id >> 32)
+            return false;
+    return true;
+}
+
+static void join(struct epoch *epoch, struct boot *boot)
+{
+    VEC_ADD(epoch->boots) = boot;
+    VEC_EACH(stream, boot->streams) {
+        epoch->span.from = MIN_OF(epoch->span.from, ticks_to_ns(boot, (*stream)->first_ticks));
+        epoch->span.to = MAX_OF(epoch->span.to, ticks_to_ns(boot, (*stream)->last_ticks));
+    }
+}
+
+static void describe(const struct boot *boot, struct trace *trace, size_t epochs)
+{
+    struct capture *capture = boot->capture;
+    const char *path = capture->source.path;
+    if (boot->clock.flags & WIRE_CLOCK_EMULATED)
+        input_add_pair(capture->input, false,
+                       (struct pair){trace_name(trace, "emulated"), trace_name(trace, "yes")});
+    if (!(boot->clock.flags & WIRE_CLOCK_HAS_HEARTBEAT))
+        texts_add(&trace->assumptions,
+                  "%s: the firmware has no eprof_heartbeat(), so it pulls at least every %.3g s, "
+                  "half a wrap of its clock",
+                  path, 2147483648.0 / (double)boot->clock.hz);
+    if (epochs > 1)
+        texts_add(&trace->warnings,
+                  "%s: the device was reset; its %zu boots are laid one after another, and nothing "
+                  "is measured across them",
+                  path, epochs);
+}
+
+void capture_place_devices(struct capture *capture, struct trace *trace)
+{
+    VEC(struct epoch) epochs = {0};
+    VEC_EACH(each, capture->boots) {
+        struct boot *boot = *each;
+        if (!boot_is_device(boot) || !boot->streams.count || !boot->clock.hz)
+            continue;
+        if (!epochs.count || !can_join(&VEC_LAST(epochs), boot))
+            VEC_ADD(epochs) = (struct epoch){.span = {MAX_TIME_NS, 0}};
+        join(&VEC_LAST(epochs), boot);
+    }
+    if (!epochs.count)
+        return;
+    describe(VEC_LAST(VEC_LAST(epochs).boots), trace, epochs.count);
+    /* Another capture joins this one's timeline only by naming the same shared clock. */
+    uint64_t shared = epochs.items[0].boots.items[0]->clock.machine,
+             machine = shared ? shared : UINT64_C(1) << 32 | trace->inputs.count;
+    int64_t start = epochs.items[0].span.from;
+    VEC_EACH(epoch, epochs) {
+        int64_t next_start =
+            MIN_OF(start + epoch->span.to - epoch->span.from + RESET_GAP_NS, MAX_TIME_NS / 4);
+        VEC_EACH(boot, epoch->boots) {
+            (*boot)->clock.machine = machine;
+            (*boot)->clock.offset_ns = start - epoch->span.from;
+            (*boot)->reset_until = epoch < &VEC_LAST(epochs) ? next_start - 1 : 0;
+        }
+        start = next_start;
+        free(epoch->boots.items);
+    }
+    free(epochs.items);
+}

@@ -1,0 +1,43 @@
+# Joins the freestanding recorder into two files: cmake -DOUT=FOLDER -P recorder/drop_in.cmake
+cmake_minimum_required(VERSION 3.10)
+get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+
+# Puts each of the project's own headers in place of its first #include.
+function(expand path result)
+  set(text "")
+  get_property(seen GLOBAL PROPERTY "seen ${path}")
+  if(NOT seen)
+    set_property(GLOBAL PROPERTY "seen ${path}" TRUE)
+    file(READ "${root}/${path}" rest)
+    string(REGEX REPLACE "#include <edgeprof/[a-z]+\\.h>\n" "" rest "${rest}")
+    while(rest MATCHES "#include \"([^\"]+)\"\n")
+      set(line "${CMAKE_MATCH_0}")
+      expand("${CMAKE_MATCH_1}" inner)
+      string(FIND "${rest}" "${line}" start)
+      string(LENGTH "${line}" length)
+      math(EXPR after "${start} + ${length}")
+      string(SUBSTRING "${rest}" 0 ${start} before)
+      string(SUBSTRING "${rest}" ${after} -1 rest)
+      string(APPEND text "${before}${inner}")
+    endwhile()
+    string(APPEND text "${rest}\n")
+  endif()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(join name opening closing)
+  set(whole "/* edgeprof's recorder for microcontrollers. Generated; Apache-2.0. */\n${opening}")
+  foreach(path ${ARGN})
+    expand(${path} text)
+    string(APPEND whole "${text}")
+  endforeach()
+  file(WRITE "${OUT}/${name}" "${whole}${closing}")
+endfunction()
+
+join(eprof.h "" "" include/edgeprof/eprof.h include/edgeprof/device.h)
+file(GLOB sources RELATIVE "${root}" "${root}/recorder/core/*.c" "${root}/recorder/transports/*.c")
+# Clang reports a header's unused inline functions once they stand in the source file itself.
+set(quiet "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wunused-function\"\n#endif\n")
+join(eprof.c "#include \"eprof.h\"\n#if EPROF_ENABLED\n${quiet}" "#endif\n"
+  format/crc32c.c format/packet.c ${sources} recorder/ports/cortex-m/clock.c)
+file(COPY "${root}/recorder/ports/template/port.h" DESTINATION "${OUT}/template")

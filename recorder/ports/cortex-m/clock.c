@@ -1,0 +1,93 @@
+#include "recorder/core/ring.h"
+
+#ifdef EPROF_PORT_CORTEX_M
+
+#define ICSR EPROF_REGISTER(0xE000ED04)
+#define DEMCR EPROF_REGISTER(0xE000EDFC)
+#define DWT_CTRL EPROF_REGISTER(0xE0001000)
+#define DWT_CYCCNT EPROF_REGISTER(0xE0001004)
+#define DWT_LAR EPROF_REGISTER(0xE0001FB0)
+#define SYST_CSR EPROF_REGISTER(0xE000E010)
+#define SYST_RVR EPROF_REGISTER(0xE000E014)
+#define SYST_CVR EPROF_REGISTER(0xE000E018)
+
+enum {
+    ICSR_PENDSTSET = 1 << 26,
+    DEMCR_TRCENA = 1 << 24,
+    DWT_NOCYCCNT = 1 << 25,
+    SYST_ENABLE = 1,
+    SYST_CORE_CLOCK = 4,
+    SYST_COUNTFLAG = 1 << 16,
+    SYST_MAX_RELOAD = 0xFFFFFF
+};
+
+/* SysTick is usually the firmware's own, with a period of a millisecond, so it is only read. A
+ * read notices one wrap by itself. Only eprof_systick() shows that there were not several. */
+static struct {
+    uint32_t base, last_phase;
+    enum { UNUSED, UNHOOKED, IN_STEP, AHEAD_OF_HOOK } state;
+} systick;
+
+/* The flag and the interrupt come as the count reaches 0, so that is where a period begins. */
+static uint32_t systick_phase(void)
+{
+    uint32_t count = SYST_CVR;
+    return count ? SYST_RVR + 1 - count : 0;
+}
+
+static uint32_t read_systick(void)
+{
+    uint32_t phase = systick_phase();
+    /* Other code that reads the register takes the flag away. */
+    if ((SYST_CSR & SYST_COUNTFLAG) || phase < systick.last_phase) {
+        phase = systick_phase();
+        (void)SYST_CSR;
+        systick.base += SYST_RVR + 1;
+        if (systick.state == AHEAD_OF_HOOK ||
+            (systick.state == UNHOOKED && !(ICSR & ICSR_PENDSTSET)))
+            eprof_ring_needs(own_ring(), RING_BREAK);
+        systick.state = AHEAD_OF_HOOK;
+    }
+    systick.last_phase = phase;
+    return systick.base + phase;
+}
+
+void eprof_systick(void)
+{
+    uint32_t state = eprof_port_lock();
+    if (systick.state != UNUSED) {
+        if (systick.state != AHEAD_OF_HOOK)
+            systick.base += SYST_RVR + 1;
+        (void)SYST_CSR;
+        systick.last_phase = 0;
+        systick.state = IN_STEP;
+    }
+    eprof_port_unlock(state);
+    eprof_heartbeat();
+}
+
+void eprof_port_clock(const volatile uint32_t **counter, uint32_t (**read)(void))
+{
+    /* The baseline cores have no cycle counter, and may fault on its registers. */
+#if !defined(__ARM_ARCH_ISA_THUMB) || __ARM_ARCH_ISA_THUMB >= 2
+    DEMCR |= DEMCR_TRCENA;
+    DWT_LAR = 0xC5ACCE55; /* an M7 starts locked */
+    DWT_CTRL |= 1;
+    uint32_t before = DWT_CYCCNT;
+    if (!(DWT_CTRL & DWT_NOCYCCNT) && DWT_CYCCNT != before) {
+        *counter = &DWT_CYCCNT;
+        return;
+    }
+#endif
+    (void)counter;
+    if (!(SYST_CSR & SYST_ENABLE)) {
+        SYST_RVR = SYST_MAX_RELOAD;
+        SYST_CVR = 0;
+        SYST_CSR = SYST_ENABLE | SYST_CORE_CLOCK;
+    }
+    /* The read of SYST_CSR above has cleared the flag of any earlier wrap. */
+    systick.state = UNHOOKED;
+    *read = read_systick;
+}
+
+#endif

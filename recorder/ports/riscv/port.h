@@ -1,0 +1,53 @@
+/* RV32 in machine mode. The default clock is mcycle. */
+#ifndef EPROF_RISCV_PORT_H
+#define EPROF_RISCV_PORT_H
+
+#define EPROF_PORT_SEMIHOSTS 1
+
+enum { MSTATUS_MIE = 8 };
+
+EPROF_INLINE uint32_t eprof_port_lock(void)
+{
+    uint32_t mstatus;
+    EPROF_ASM("csrrci %0, mstatus, %1" : "=r"(mstatus) : "i"(MSTATUS_MIE) : "memory");
+    return mstatus & MSTATUS_MIE;
+}
+
+EPROF_INLINE void eprof_port_unlock(uint32_t enabled)
+{
+    EPROF_ASM("csrs mstatus, %0" ::"r"(enabled) : "memory");
+}
+
+EPROF_INLINE void eprof_port_barrier(void)
+{
+    EPROF_ASM("fence" ::: "memory");
+}
+
+static inline uint32_t read_mcycle(void)
+{
+    uint32_t cycles;
+    EPROF_ASM("csrr %0, mcycle" : "=r"(cycles));
+    return cycles;
+}
+
+/* mcountinhibit is left alone, since it is optional and may trap. If it stops mcycle, the clock is
+ * reported as dead. */
+EPROF_INLINE void eprof_port_clock(const volatile uint32_t **counter, uint32_t (**read)(void))
+{
+    (void)counter;
+    *read = read_mcycle;
+}
+
+/* The debugger knows the call by these three instructions, uncompressed and in one page. */
+EPROF_INLINE uintptr_t eprof_port_semihost(uintptr_t operation, const void *argument)
+{
+    uintptr_t result;
+    EPROF_ASM("mv a0, %1\n\tmv a1, %2\n\t.balign 16\n\t.option push\n\t.option norvc\n\t"
+              "slli zero, zero, 0x1f\n\tebreak\n\tsrai zero, zero, 7\n\t.option pop\n\tmv %0, a0"
+              : "=r"(result)
+              : "r"(operation), "r"(argument)
+              : "a0", "a1", "memory");
+    return result;
+}
+
+#endif

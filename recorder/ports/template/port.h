@@ -1,0 +1,33 @@
+/* A port: copy this file, fill it in, and build with -DEPROF_PORT_HEADER='"your_port.h"'. As it
+ * stands it suits a program with no interrupts that gives eprof_start() a clock. */
+#ifndef EPROF_TEMPLATE_PORT_H
+#define EPROF_TEMPLATE_PORT_H
+
+/* Masks this core's interrupts and returns the earlier state. It nests, and neither this nor the
+ * unlock may let the compiler move memory accesses across it. */
+EPROF_INLINE uint32_t eprof_port_lock(void)
+{
+    return 0;
+}
+
+EPROF_INLINE void eprof_port_unlock(uint32_t state)
+{
+    (void)state;
+}
+
+/* Makes earlier stores visible to other cores and to a debug probe before later ones. */
+EPROF_INLINE void eprof_port_barrier(void)
+{
+    EPROF_ASM("" ::: "memory");
+}
+
+/* For a configuration that names no clock: starts one, and sets `counter` or `read` to it. Leaving
+ * both as they are reports a dead clock. */
+EPROF_INLINE void eprof_port_clock(const volatile uint32_t **counter, uint32_t (**read)(void))
+{
+    (void)counter, (void)read;
+}
+
+/* Optional: define EPROF_PORT_SEMIHOSTS and uintptr_t eprof_port_semihost(operation, argument). */
+
+#endif
