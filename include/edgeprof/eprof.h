@@ -98,7 +98,8 @@ typedef struct eprof_site {
 #else
 #define EPROF_API EPROF_DATA
 #endif
-#if defined(__GNUC__)
+/* On a Cortex-M0, even an atomic load would be a library call. */
+#if defined(__linux__) && defined(__GNUC__)
 #define EPROF_DATA __attribute__((visibility("default")))
 #define EPROF_RECORDING() (__atomic_load_n(&eprof_active, __ATOMIC_RELAXED) != 0)
 #else
