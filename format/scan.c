@@ -16,9 +16,7 @@ enum packet_status eprof_packet_parse(const uint8_t *bytes, size_t size, struct 
         return PACKET_INCOMPLETE;
 
     const uint8_t *crc = bytes + packet->size - WIRE_CRC_BYTES;
-    uint32_t stored =
-        crc[0] | (uint32_t)crc[1] << 8 | (uint32_t)crc[2] << 16 | (uint32_t)crc[3] << 24;
-    if (stored != eprof_crc32c(bytes, (size_t)(crc - bytes)))
+    if (load_u32(crc) != eprof_crc32c(bytes, (size_t)(crc - bytes)))
         return PACKET_MALFORMED;
     if (packet->version != WIRE_VERSION)
         return PACKET_WHOLE;

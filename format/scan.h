@@ -60,6 +60,16 @@ struct record {
     struct fields note;
 };
 
+static inline uint32_t load_u32(const uint8_t *at)
+{
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+static inline uint32_t packet_crc(const struct packet *packet)
+{
+    return load_u32(packet->records.end);
+}
+
 bool eprof_packet_has_end(const struct packet *packet);
 
 /* For a packet's records only: their CRC follows them, so two bytes can always be loaded. Deltas

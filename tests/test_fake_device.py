@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import wire
 from harness import mentions, named, only, program, report, run, write_text
 
 SYSTICKS = ["1kHz hooked", "1kHz hooked stolen", "no-counter dwt 1kHz hooked", "hooked"]
@@ -35,6 +36,7 @@ def expected(**story):
         ("sleep", 3_600_000),
         ("sleep-while-debugged", 50),
         ("rates", 54),
+        ("suspended-tick", 12),
     ],
 )
 def test_the_time_is_right(record, chip, story, ms):
@@ -43,7 +45,14 @@ def test_the_time_is_right(record, chip, story, ms):
 
 
 @pytest.mark.parametrize(
-    "chip, story", [("dwt", "sleep-unknown"), ("1kHz", "short"), ("", "wraps")]
+    "chip, story",
+    [
+        ("dwt", "sleep-unknown"),
+        ("1kHz hooked", "new-period"),
+        ("hooked", "new-period"),
+        ("1kHz", "short"),
+        ("", "wraps"),
+    ],
 )
 def test_where_the_time_cannot_be_known_there_is_a_gap(record, chip, story):
     result = record(chip, story)
@@ -55,6 +64,10 @@ def test_where_the_time_cannot_be_known_there_is_a_gap(record, chip, story):
 def test_a_dead_clock_is_reported_and_never_shown_as_zero(record):
     result = record("dead", "short", started="-1")
     assert result["zones"] == [] and "clock is dead" in only(result["warnings"])
+    result = record("1kHz hooked reference", "short", started="-1")
+    assert result["zones"] == [] and "clock is dead" in only(result["warnings"])
+    result = record("dwt", "pauses")
+    assert times(result) == expected() and "clock is dead" in only(result["warnings"])
     result = record("dwt", "stops")
     assert list(times(result)) == ["before"] and "clock is dead" in only(result["warnings"])
 
@@ -95,3 +108,10 @@ def test_the_tables_percentiles_keep_their_stated_error(spread, most_error):
     percentiles = np.percentile(true_us, [50, 95, 99], method="inverted_cdf")
     assert found[3:] == pytest.approx(percentiles, rel=error / 100, abs=0.011)
     assert error <= most_error and left_out.split()[-1] == "1"
+
+
+def test_the_names_come_again_before_the_end(tmp_path):
+    data = run(*program("fake_device", "dwt", "short"), encoding=None).stdout
+    last_events = [packet for packet in wire.parse(data) if packet.events][-1]
+    result = report(write_text(tmp_path / "stream", data[last_events.offset :]))
+    assert only(result["zones"])["name"] == "after"

@@ -161,8 +161,8 @@ def test_the_on_device_table(tmp_path):
     emulate("m0", tmp_path, "frames.c", "-DTRANSPORT=TABLE")
     _, *lines = (tmp_path / "uart.bin").read_text().splitlines()
     rows = {line.split()[0]: list(map(float, line.split()[1:])) for line in lines}
-    assert list(rows) == ["pre", "CONV", "infer", "kws"]
-    assert rows["infer"][:4] == pytest.approx([40, 2500, 2950, 3400], abs=1000 * OVERHEAD_MS)
+    assert list(rows) == ["kws/pre", "net/3:CONV", "kws/infer", "kws"]
+    assert rows["kws/infer"][:4] == pytest.approx([40, 2500, 2950, 3400], abs=1000 * OVERHEAD_MS)
     assert rows["kws"][2] == pytest.approx(3050, abs=2000 * OVERHEAD_MS)
 
 

@@ -107,6 +107,13 @@ def test_a_reset_with_the_same_or_a_new_boot_id(read, second_boot):
     assert pipeline(result)["longest_gap_ms"] == 10 and "2 boots" in only(result["warnings"])
 
 
+def test_a_packet_that_comes_twice_counts_once(read):
+    packets = device_packets()
+    result = read(b"".join(packets[:20] + packets[18:]))
+    assert result["warnings"] == []
+    assert_frames(result, 100)
+
+
 def test_a_stream_whose_names_never_came_says_so(read):
     result = read(b"".join(device_packets()[5:20]))
     assert result["pipelines"] == [] and mentions(result["warnings"], "never arrived")
@@ -176,6 +183,17 @@ def test_a_serial_cable_is_unplugged_and_plugged_in_again(tmp_path):
     result = report(path)
     assert_frames(result, 90)
     assert result["loss"]["packets"] == 5 and not mentions(result["warnings"], "end packet")
+
+
+def test_the_devices_end_ends_it_despite_a_damaged_length_and_chatter(tmp_path):
+    packets = device_packets()
+    packets[-5] = packets[-5][:4] + b"\x08" + packets[-5][5:]
+    board, far_end = pty.openpty()
+    tty.setraw(far_end)
+    os.write(board, b"".join(packets))
+    process = start_record(tmp_path / "run.eprof", "--serial", os.ttyname(far_end))
+    wait_until(lambda: os.write(board, b".") and process.poll() is not None)
+    assert_frames(report(tmp_path / "run.eprof"), 98)
 
 
 def test_tcp_reconnects_and_ends_with_the_device(tmp_path):

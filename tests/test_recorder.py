@@ -187,6 +187,14 @@ def test_no_frame_is_lost_or_doubled_across_processes(recorder, command, frames)
     assert frame_counts(pipeline(result)) == (frames, 0, 0)
 
 
+def test_processes_that_leave_together_close_the_capture_once(tmp_path):
+    for _ in range(10):
+        done = run(*scenario("leave_together", 8), env={"EPROF_OUT": str(tmp_path / "run.eprof")})
+        result = report(tmp_path / "run.eprof")
+        assert (done.stderr, frame_counts(pipeline(result))) == ("", (80, 0, 0))
+        assert_clean(result)
+
+
 def test_a_pause_between_two_processes_of_a_run_is_a_gap(recorder):
     recorder.run(scenario("orphan", 30))
     assert pipeline(recorder.report())["longest_gap_ms"] >= 100

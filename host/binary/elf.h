@@ -2,6 +2,7 @@
 #ifndef EDGEPROF_BINARY_ELF_H
 #define EDGEPROF_BINARY_ELF_H
 
+#include "format/scan.h"
 #include "host/base/memory.h"
 
 /* Bytes that stood at an address on a device. */
@@ -9,11 +10,6 @@ struct memory_range {
     const uint8_t *bytes;
     uint64_t address, size;
 };
-
-static inline uint32_t load_u32(const uint8_t *at)
-{
-    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
 
 /* The part of `range` from `address` on; empty if that is outside it. */
 struct memory_range memory_from(struct memory_range range, uint64_t address);

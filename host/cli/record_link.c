@@ -118,8 +118,9 @@ static void listen_to_link(struct link_recording *recording)
         size_t size =
             settings->link.fd < 0 ? 0 : link_read(&settings->link, bytes, sizeof bytes, TICK_MS);
         int64_t now = clock_ns(CLOCK_MONOTONIC);
-        heard = size ? now : heard;
+        uint64_t packets_before = recording->packets;
         unframe(&recording->unframer, bytes, size);
+        heard = recording->packets > packets_before ? now : heard;
         if (settings->link.fd < 0)
             unframe_end(&recording->unframer);
         fflush(stdout);

@@ -35,6 +35,7 @@ enum { EPROF_TABLE_BINS = 48 };
 /* One row of the on-device table. Its fields belong to the recorder. */
 struct eprof_row {
     const eprof_site *site;
+    const char *owner;
     uint64_t sum;
     uint32_t count, min, max;
     uint16_t first_bin;
@@ -46,16 +47,19 @@ struct eprof_row {
 struct eprof_table {
     struct eprof_row *rows;
     size_t row_count;
-    uint32_t left_out; /* spans that crossed a gap, had no row, or lasted 2^32 ticks */
+    uint32_t left_out; /* spans that crossed a gap, had no row, or could not be followed */
     struct eprof_open {
         const eprof_site *site;
         uint64_t since;
     } frame, stage, zones[8];
+    const char *owner;
     uint16_t depth, interrupts;
 };
 
 struct eprof_stats {
     const char *name;
+    const char *owner; /* a stage's pipeline or queue, a layer's model, or "" */
+    uint32_t layer_index;
     enum eprof_kind kind; /* a stage, zone or layer; or a frame, for a pipeline's total */
     uint32_t count;
     uint64_t min_ns, mean_ns, max_ns;
@@ -78,7 +82,8 @@ int eprof_start(const struct eprof_config *config);
 void eprof_stop(void);
 
 /* Keeping time. On each core, call eprof_heartbeat() at least once in 2^31 ticks; a pull on that
- * core counts as one. On Cortex-M, call eprof_systick() from SysTick_Handler instead. */
+ * core counts as one, unless it is a flight recorder.
+ * On Cortex-M, call eprof_systick() from SysTick_Handler instead. */
 void eprof_heartbeat(void);
 void eprof_systick(void);
 /* Around a sleep that may stop the clock, with interrupts masked. Give its length by another

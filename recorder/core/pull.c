@@ -20,7 +20,7 @@ static struct {
     int32_t until_round;
     uint16_t site_count;
     uint8_t owes; /* copies of the newest site's note */
-    uint8_t ended;
+    uint8_t ends;
 } sender;
 
 static uint8_t *begin_packet(uint8_t *packet, const struct ring *ring, uint32_t stream)
@@ -169,8 +169,10 @@ size_t eprof_pull_packet(uint8_t *packet, size_t capacity)
             sender.until_round = REPEAT_AFTER + 2 * sender.site_count;
             sender.unsent = sender.sites;
         }
-    } else if (!eprof_active && !sender.ended) {
-        sender.ended = 1;
+    } else if (!eprof_active && sender.ends < 2) {
+        /* Twice, and between them all the names, for a host that has only just attached. */
+        if (sender.ends++ == 0)
+            sender.unsent = sender.sites;
         out = eprof_put_number_note(put_status(begin_packet(packet, ring, WIRE_NOTE_STREAM)),
                                     WIRE_NOTE_END, 0);
     } else {

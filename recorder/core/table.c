@@ -57,7 +57,8 @@ static void end_span(struct eprof_table *table, struct eprof_open *open, uint64_
     open->site = NULL;
     if (!site)
         return;
-    while (row < end && row->site && !same_row(row->site, site))
+    const char *owner = site->kind == EPROF_KIND_STAGE && table->owner ? table->owner : "";
+    while (row < end && row->site && !(same_row(row->site, site) && same_text(row->owner, owner)))
         row++;
     if (row == end || (now - open->since) >> 32 || row->count == UINT32_MAX) {
         table->left_out++;
@@ -65,6 +66,7 @@ static void end_span(struct eprof_table *table, struct eprof_open *open, uint64_
     }
     uint32_t ticks = (uint32_t)(now - open->since), key = key_of(ticks);
     row->site = site;
+    row->owner = owner;
     row->min = !row->count || ticks < row->min ? ticks : row->min;
     row->max = ticks > row->max ? ticks : row->max;
     row->sum += ticks;
@@ -82,6 +84,9 @@ static void begin_span(struct eprof_open *open, const eprof_site *site, uint64_t
 static void take_frame_event(struct eprof_table *table, const eprof_site *site, uint64_t now)
 {
     end_span(table, &table->stage, now);
+    if (site->kind == EPROF_KIND_FRAME || site->kind == EPROF_KIND_FRAME_AT ||
+        site->kind == EPROF_KIND_DEQUEUE)
+        table->owner = site->name;
     if (site->kind == EPROF_KIND_STAGE)
         begin_span(&table->stage, site, now);
     else if (site->kind == EPROF_KIND_FRAME_END)
@@ -100,13 +105,15 @@ static void take_event(struct eprof_table *table, const eprof_site *site, uint64
         if (table->depth && --table->depth < MAX_DEPTH)
             end_span(table, &table->zones[table->depth], now);
     } else if (kind <= EPROF_KIND_LAYER || kind == EPROF_KIND_INTERRUPT) {
-        if (table->depth < MAX_DEPTH && kind)
+        if (table->depth < MAX_DEPTH)
             begin_span(&table->zones[table->depth], site, now);
         else
             table->left_out++;
         table->depth++;
     } else if (kind < EPROF_KIND_VALUE && !table->interrupts) {
         take_frame_event(table, site, now);
+    } else {
+        table->left_out += kind == EPROF_KIND_STAGE || kind == EPROF_KIND_FRAME;
     }
 }
 
@@ -128,9 +135,11 @@ void eprof_table_update(struct eprof_table *table)
     for (const struct ring_entry *head = ring_head(ring); ring->tail != head;) {
         uint32_t dropped = ring->taken_dropped;
         uintptr_t what = eprof_ring_take(ring);
-        if (what == RING_CLOSE || is_site(what))
+        /* A site that found no room could be of any kind, so it is a gap. */
+        int is_nameless = is_site(what) && !site_of(what)->kind;
+        if (!is_nameless && (what == RING_CLOSE || is_site(what)))
             take_event(table, site_of(what), ring->taken_ticks);
-        if (what == RING_BREAK || dropped != ring->taken_dropped || !clock_ticks)
+        if (is_nameless || what == RING_BREAK || dropped != ring->taken_dropped || !clock_ticks)
             abandon_open_spans(table);
     }
 }

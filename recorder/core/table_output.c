@@ -1,7 +1,7 @@
 /* Reading and printing the on-device table, without floats or printf. */
 #include "recorder/core/table.h"
 
-enum { NAME_COLUMNS = 16, NUMBER_COLUMNS = 11, LINE_BYTES = 200 };
+enum { NAME_COLUMNS = 24, NUMBER_COLUMNS = 11, LINE_BYTES = 208 };
 
 static uint64_t ticks_to_ns(uint64_t ticks)
 {
@@ -31,6 +31,10 @@ int eprof_table_get(const struct eprof_table *table, size_t index, struct eprof_
         return -1;
     stats->name = row->site->name;
     stats->kind = (enum eprof_kind)row->site->kind;
+    const struct layer_site *layer =
+        stats->kind == EPROF_KIND_LAYER ? (const struct layer_site *)row->site : NULL;
+    stats->owner = layer ? layer->model : row->owner;
+    stats->layer_index = layer ? layer->index : 0;
     stats->count = row->count;
     stats->min_ns = ticks_to_ns(row->min);
     stats->mean_ns =
@@ -66,14 +70,34 @@ static char *print_name(char *out, const char *name)
     return out;
 }
 
+/* "pipeline/stage", or "model/index:operator". */
+static char *print_label(char *line, const struct eprof_stats *stats)
+{
+    char *out = line, digits[NUMBER_COLUMNS + 1];
+    for (const char *letter = stats->owner; *letter && out < line + NAME_COLUMNS / 3; letter++)
+        *out++ = *letter;
+    if (out != line)
+        *out++ = '/';
+    if (stats->kind == EPROF_KIND_LAYER) {
+        print_number(digits, stats->layer_index, 0);
+        for (const char *digit = digits; *digit; digit++)
+            if (*digit != ' ')
+                *out++ = *digit;
+        *out++ = ':';
+    }
+    print_name(out, stats->name);
+    return line + NAME_COLUMNS;
+}
+
 void eprof_table_print(const struct eprof_table *table, eprof_put_line *put_line)
 {
     char line[LINE_BYTES];
     struct eprof_stats stats;
-    put_line("times in us           count        min       mean        max        p50        p95   "
+    put_line("times in us                   count        min       mean        max        p50      "
+             "  p95   "
              "     p99    error %");
     for (size_t row = 0; eprof_table_get(table, row, &stats) == 0; row++) {
-        char *out = print_number(print_name(line, stats.name), stats.count, 0);
+        char *out = print_number(print_label(line, &stats), stats.count, 0);
         out = print_number(print_number(print_number(out, stats.min_ns, 3), stats.mean_ns, 3),
                            stats.max_ns, 3);
         out = print_number(print_number(print_number(out, stats.p50_ns, 3), stats.p95_ns, 3),

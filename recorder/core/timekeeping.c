@@ -28,14 +28,18 @@ void eprof_sleep_end(uint64_t microseconds)
 {
     uint32_t state = eprof_port_lock(), hz = eprof_device.clock_hz;
     struct ring *ring = own_ring();
+    uint8_t needed_before = ring->needs;
     eprof_ring_advance(ring);
     uint64_t slept = microseconds / 1000000 * hz + microseconds % 1000000 * hz / 1000000;
     uint64_t counted = ring->now - fell_asleep_at[EPROF_CORE()];
     if (microseconds == EPROF_SLEEP_UNKNOWN) {
         eprof_ring_needs(ring, RING_BREAK);
-    } else if (slept > counted) {
-        ring->offset += (uint32_t)(slept - counted);
-        ring->now += slept - counted;
+    } else {
+        uint64_t missed = slept > counted ? slept - counted : 0;
+        ring->offset += (uint32_t)missed;
+        ring->now += missed;
+        /* Wraps that the clock could not count are no gap, now that the time is known. */
+        ring->needs = needed_before;
         eprof_ring_needs(ring, RING_SYNC);
     }
     eprof_port_unlock(state);

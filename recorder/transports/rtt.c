@@ -30,6 +30,7 @@ void eprof_rtt_start(void *buffer, uint32_t bytes)
 /* Equal offsets mean an empty buffer, so one byte stays unused. */
 void eprof_rtt_drain(void)
 {
+    eprof_heartbeat(); /* with the buffer full there is no pull */
     for (size_t moved = 1; moved;) {
         uint32_t written = _SEGGER_RTT.written, read = _SEGGER_RTT.read, size = _SEGGER_RTT.size;
         if (read >= size)

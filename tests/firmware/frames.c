@@ -6,21 +6,22 @@ enum { BYTES, TEXT, SEMIHOSTING, RTT, DUMP, TABLE, RESET };
 #define TRANSPORT BYTES
 #endif
 
+static const int transport = TRANSPORT;
 static struct eprof_row rows[4];
 static struct eprof_table table = {.rows = rows, .row_count = 4};
 
 static void drain(void)
 {
-    if (TRANSPORT == BYTES || TRANSPORT == RESET) {
+    if (transport == BYTES || transport == RESET) {
         send_bytes();
-    } else if (TRANSPORT == TEXT) {
+    } else if (transport == TEXT) {
         put_line("\x1B[32m[00:01.5] <inf> app: 12, 34, 56\x1B[0m");
         eprof_print(put_line);
-    } else if (TRANSPORT == SEMIHOSTING) {
+    } else if (transport == SEMIHOSTING) {
         eprof_semihost_drain("semihosted.eprof");
-    } else if (TRANSPORT == RTT) {
+    } else if (transport == RTT) {
         eprof_rtt_drain();
-    } else if (TRANSPORT == TABLE) {
+    } else if (transport == TABLE) {
         eprof_table_update(&table);
     }
 }
@@ -45,22 +46,22 @@ int main(void)
     static uint8_t rtt[4096];
     board_timer_start(BOARD_HZ / 1000, BOARD_KEEP_TIME);
     start_recording();
-    if (TRANSPORT == RTT)
+    if (transport == RTT)
         eprof_rtt_start(rtt, sizeof rtt);
-    if (TRANSPORT == DUMP)
+    if (transport == DUMP)
         eprof_flight_recorder();
     for (uint32_t number = 0; number < 40; number++) {
         run_frame(number);
         drain();
     }
-    if (TRANSPORT == RESET)
+    if (transport == RESET)
         reset_once();
-    if (TRANSPORT != DUMP)
+    if (transport != DUMP)
         eprof_stop();
     drain();
-    if (TRANSPORT == TABLE)
+    if (transport == TABLE)
         eprof_table_print(&table, put_line);
-    if (TRANSPORT == DUMP || TRANSPORT == RTT)
+    if (transport == DUMP || transport == RTT)
         board_save("ram.bin", ram_start, (size_t)(ram_end - ram_start));
     return 0;
 }

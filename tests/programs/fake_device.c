@@ -24,6 +24,11 @@ static void count_cycles(uint32_t ticks)
         cyccnt += ticks;
 }
 
+static void take_written_control(void)
+{
+    csr = (csr & ~7U) | (csr_read & 7);
+}
+
 volatile uint32_t *fake_register(uint32_t address)
 {
     count_cycles(address == 0xE0001004);
@@ -36,7 +41,7 @@ volatile uint32_t *fake_register(uint32_t address)
     case 0xE000E014: return &rvr;
     case 0xE000E018: return &cvr;
     case 0xE000E010: /* a read clears the flag; a write is taken in at the next access */
-        csr |= csr_read & 7;
+        take_written_control();
         csr_read = csr;
         csr &= ~(uint32_t)COUNTFLAG;
         return &csr_read;
@@ -46,13 +51,13 @@ volatile uint32_t *fake_register(uint32_t address)
 
 static void count_systick(uint32_t ticks)
 {
-    csr |= csr_read & 7;
+    take_written_control();
     while (ticks && (csr & 1) && !is("dead")) {
         uint32_t to_zero = cvr ? cvr : rvr + 1, step = ticks < to_zero ? ticks : to_zero;
         cvr = to_zero - step;
         ticks -= step;
         csr |= cvr || is("stolen") ? 0 : COUNTFLAG;
-        if (!cvr && is("hooked"))
+        if (!cvr && is("hooked") && (csr & 2))
             eprof_systick();
     }
 }
@@ -113,6 +118,24 @@ static void tell(const char *story)
         eprof_clock_changed(4 * HZ);
         pass(UINT64_C(12) * MS);
         eprof_clock_changed(HZ);
+    } else if (strcmp(story, "suspended-tick") == 0) {
+        csr_read &= ~2U;
+        eprof_sleep_begin();
+        pass(UINT64_C(10) * MS);
+        csr_read |= 2;
+        eprof_sleep_end(10000);
+        pass(UINT64_C(2) * MS);
+    } else if (strcmp(story, "new-period") == 0) {
+        rvr = MS / 4 - 1, cvr = 0, csr_read = 7;
+        pass(MS);
+    } else if (strcmp(story, "pauses") == 0) {
+        const char *running = chip;
+        chip = "dead";
+        for (int i = 0; i < 10; i++) {
+            EPROF_ZONE_BEGIN("unclocked");
+            EPROF_ZONE_END();
+        }
+        chip = running;
     } else if (strcmp(story, "stops") == 0) {
         chip = "dead";
     }
@@ -180,10 +203,12 @@ int main(int argc, char **argv)
     chip = argv[1];
     ctrl = is("no-counter") ? NOCYCCNT : 0;
     if (is("1kHz"))
-        csr = 7 | COUNTFLAG, rvr = MS - 1, cvr = MS / 2;
+        csr_read = is("reference") ? 3 : 7, csr = COUNTFLAG, rvr = MS - 1, cvr = MS / 2;
     fprintf(stderr, "%d",
             eprof_start(&(struct eprof_config){
                 .buffer = events, .buffer_bytes = sizeof events, .clock_hz = HZ}));
+    if (is("hooked"))
+        csr_read |= 2;
     if (strcmp(story, "table") == 0) {
         fill_table();
         return 0;

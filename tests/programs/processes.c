@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -81,6 +82,18 @@ void scenario_forks(const char *argument)
     wait_for_all();
 }
 
+/* They all leave at once, so that each may be the one to close the capture. */
+void scenario_leave_together(const char *argument)
+{
+    int64_t leave_at = now_ns() + 100000000;
+    long place = number(argument);
+    while (--place && fork() != 0)
+        continue;
+    frames(10 * place, 10);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+                    &(struct timespec){leave_at / 1000000000, leave_at % 1000000000}, NULL);
+}
+
 void scenario_exec_self(const char *argument)
 {
     frames(1000, 10);
@@ -108,8 +121,10 @@ void scenario_closes_everything(const char *argument)
     for (int fd = 3; fd < 1024; fd++)
         close(fd);
     int own = open(argument, O_RDWR | O_CREAT, 0600);
+    /* EBUSY: the collector is reopening its file under that number. */
     for (int fd = own + 1; fd < 900; fd++)
-        CHECK(dup2(own, fd) == fd);
+        while (dup2(own, fd) != fd)
+            CHECK(errno == EBUSY);
     frames(10, 1000);
     usleep(700000);
     struct stat status;

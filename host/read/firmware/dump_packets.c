@@ -132,7 +132,7 @@ static uint64_t load_u64(const uint8_t *at)
 struct ring_walk {
     const uint8_t *entries;
     uint32_t size, at, left; /* in bytes */
-    bool broke, clock_is_dead;
+    bool broke;
 };
 
 static uint64_t next_entry(struct ring_walk *walk)
@@ -161,8 +161,8 @@ static bool convert_entry(struct converter *converter, struct ring_walk *walk)
         return false;
     header->ticks += ticks - (uint32_t)header->ticks;
     uint8_t *out = eprof_packet_begin(converter->packet, header);
-    if (walk->broke || walk->clock_is_dead)
-        out = eprof_put_number_note(out, WIRE_NOTE_BREAK, walk->clock_is_dead);
+    if (walk->broke)
+        out = eprof_put_number_note(out, WIRE_NOTE_BREAK, 0);
     out = eprof_put_number(out, id ? WIRE_HEAD(WIRE_MARK_ARGS, id) : WIRE_CLOSE);
     if (id)
         out = eprof_put_number(eprof_put_number(out, 0), count);
@@ -174,18 +174,6 @@ static bool convert_entry(struct converter *converter, struct ring_walk *walk)
     return true;
 }
 
-static bool time_stands_still(struct ring_walk walk)
-{
-    for (uint64_t first = load_u64(walk.entries + walk.at); walk.left;) {
-        uint64_t entry = next_entry(&walk);
-        if (entry >> 32 != first >> 32)
-            return false;
-        for (uint64_t count = entry & RING_ARG_MASK; count; count--)
-            next_entry(&walk);
-    }
-    return true;
-}
-
 static bool convert_ring(struct converter *converter, const uint8_t *ring)
 {
     uint32_t begin = load_u32(ring + RING_BEGIN), size = load_u32(ring + RING_END) - begin;
@@ -194,15 +182,11 @@ static bool convert_ring(struct converter *converter, const uint8_t *ring)
         return fail(converter->problem,
                     "%s: the recorder's data is overwritten, so nothing can be trusted",
                     converter->dump->path);
-    struct ring_walk walk = {ram_at(converter, begin, size),
-                             size,
-                             tail,
-                             head >= tail ? head - tail : size - tail + head,
-                             false,
-                             false};
+    struct ring_walk walk = {ram_at(converter, begin, size), size, tail,
+                             head >= tail ? head - tail : size - tail + head, false};
     if (!walk.entries)
         return false;
-    walk.clock_is_dead = time_stands_still(walk);
+
     converter->header.ticks = load_u64(ring + RING_TICKS);
     converter->header.first_event = load_u64(ring + RING_EVENTS);
     converter->header.dropped = load_u32(ring + RING_DROPPED_BEFORE);
@@ -223,17 +207,18 @@ bool dump_to_packets(const struct dump *dump, FILE *out, struct problem *problem
     if (!device || !rings)
         return false;
     converter.header.boot = (uint64_t)device[DEVICE_CORE] << 32 | load_u32(device + DEVICE_BOOT);
-    bool done = true;
-    for (uint64_t core = 0; done && core < cores; core++) {
-        converter.header.stream = 1 + device[DEVICE_CORE] + core;
-        done = convert_ring(&converter, rings + core * RING_BYTES);
-    }
     uint8_t *note = begin_notes(&converter),
             *at = eprof_put_number(eprof_note_begin(note, WIRE_NOTE_CLOCK),
                                    load_u32(device + DEVICE_HZ));
     at = eprof_put_text(eprof_put_number(at, load_u32(device + DEVICE_SHARED_CLOCK)), "", 0);
     at = eprof_note_end(note, eprof_put_number(at, device[DEVICE_FLAGS]));
-    send(&converter, eprof_put_number_note(at, WIRE_NOTE_END, 0));
+    send(&converter, at);
+    bool done = true;
+    for (uint64_t core = 0; done && core < cores; core++) {
+        converter.header.stream = 1 + device[DEVICE_CORE] + core;
+        done = convert_ring(&converter, rings + core * RING_BYTES);
+    }
+    send(&converter, eprof_put_number_note(begin_notes(&converter), WIRE_NOTE_END, 0));
     map_free(&converter.site_ids);
     return done;
 }

@@ -28,6 +28,17 @@ static enum packet_status parse_line(const uint8_t *text, size_t size, uint8_t *
     return PACKET_INCOMPLETE;
 }
 
+/* A damaged length would otherwise hold back the good packets behind it. */
+static bool holds_later_packet(const uint8_t *bytes, size_t size)
+{
+    struct packet packet;
+    for (size_t at = 1; at < size; at++)
+        if (bytes[at] == WIRE_SYNC_0 &&
+            eprof_packet_parse(bytes + at, size - at, &packet) == PACKET_WHOLE)
+            return true;
+    return false;
+}
+
 static void take_waiting(struct unframer *unframer, bool at_end)
 {
     size_t at = 0;
@@ -40,7 +51,8 @@ static void take_waiting(struct unframer *unframer, bool at_end)
         enum packet_status status =
             is_line ? parse_line(from, unframer->count - at, decoded, &packet, &used)
                     : eprof_packet_parse(from, unframer->count - at, &packet);
-        if (status == PACKET_INCOMPLETE && !at_end)
+        if (status == PACKET_INCOMPLETE && !at_end &&
+            !holds_later_packet(from, unframer->count - at))
             break;
         if (status == PACKET_WHOLE) {
             unframer->on_packet(unframer->context, is_line ? decoded : from, &packet);

@@ -21,6 +21,7 @@ static bool recognises(struct reading_job *job)
 static void stream_free(struct stream *stream)
 {
     free(stream->packets.items);
+    free(stream->stalls.items);
     free(stream);
 }
 

@@ -38,6 +38,8 @@ struct stream {
     uint64_t first_ticks, last_ticks; /* the second only for a device */
     uint64_t dropped;
     uint64_t last_sequence;
+    uint64_t events_at_last_ticks;
+    VEC(uint64_t) stalls; /* the ticks at which a device's clock stood still */
 };
 
 struct boot {
@@ -52,8 +54,9 @@ struct boot {
     uint64_t pid, event_cost_ps, collector_cpu_ns;
     uint64_t dropped;
     uint64_t next_sequence;
-    uint64_t resumed_at; /* the sequence number after the last missing packet, or 0 */
-    int64_t reset_until; /* if a reset ended it, when the next boot begins; else 0 */
+    uint64_t resumed_at;     /* the sequence number after the last missing packet, or 0 */
+    int64_t reset_until;     /* if a reset ended it, when the next boot begins; else 0 */
+    uint32_t recent_crcs[4]; /* by sequence number */
     bool ended;
 };
 
@@ -86,6 +89,8 @@ void capture_add_packet(struct capture *capture, struct trace *trace, const stru
 /* devices.c */
 bool boot_is_device(const struct boot *boot);
 bool boot_has_restarted(const struct boot *boot, const struct packet_header *header);
+bool boot_has_just_sent(const struct boot *boot, const struct packet *packet);
+void stream_follow_device_clock(struct stream *stream, const struct packet *packet);
 void capture_place_devices(struct capture *capture, struct trace *trace);
 /* notes.c */
 void boot_take_notes(struct boot *boot, struct trace *trace, struct fields records);

@@ -206,6 +206,15 @@ static inline bool take_mark(struct cursor *cursor, struct replay *replay,
     return false;
 }
 
+static inline bool clock_stood_still(struct cursor *cursor)
+{
+    const struct stream *stream = cursor->stream;
+    for (; cursor->next_stall < stream->stalls.count; cursor->next_stall++)
+        if (stream->stalls.items[cursor->next_stall] >= cursor->ticks)
+            return stream->stalls.items[cursor->next_stall] == cursor->ticks;
+    return false;
+}
+
 static bool run_through_packet(struct cursor *cursor, struct replay *replay)
 {
     struct fields records = cursor->records;
@@ -221,9 +230,11 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
             continue;
         }
         cursor->next_event++;
-        if (cursor->clock_is_dead) {
+        if (cursor->clock_is_dead || clock_stood_still(cursor)) {
             replay->dead_clock_events++;
-            continue;
+            stop_at_gap(cursor, clock_map_segment(cursor->clock, cursor->ticks).ns);
+            stopped = true;
+            break;
         }
         if (!segment_holds(&cursor->segment, cursor->ticks))
             cursor->segment = clock_map_segment(cursor->clock, cursor->ticks);

@@ -35,6 +35,7 @@ struct cursor {
     uint64_t ticks, next_event, missing, repeats, dropped;
     struct clock_segment segment;
     bool had_gap, clock_is_dead;
+    size_t next_stall;
 
     struct zone_stack zones;
     /* The thread's own frame, and then one for each level of interrupt that it has seen. */

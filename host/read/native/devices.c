@@ -20,6 +20,34 @@ bool boot_has_restarted(const struct boot *boot, const struct packet_header *hea
                         header->ticks < stream->last_ticks)));
 }
 
+/* A radio may deliver a packet twice. A boot's first packet again is a reset. */
+bool boot_has_just_sent(const struct boot *boot, const struct packet *packet)
+{
+    uint64_t sequence = packet->header.sequence;
+    return boot_is_device(boot) && sequence &&
+           boot->next_sequence - 1 - sequence < COUNT_OF(boot->recent_crcs) &&
+           boot->recent_crcs[sequence % COUNT_OF(boot->recent_crcs)] == packet_crc(packet);
+}
+
+/* A clock can stop and start again between two pulls. An event takes a few dozen cycles, so a long
+ * run of them on one tick gives that away; a slow clock needs a longer one. */
+void stream_follow_device_clock(struct stream *stream, const struct packet *packet)
+{
+    uint64_t ticks = packet->header.ticks, hz = stream->boot->clock.hz,
+             too_many = hz && hz < 8000000 ? 64 : 8;
+    struct fields records = packet->records;
+    for (struct record record; record_next(&records, &record);) {
+        if (record.form == WIRE_NOTE)
+            continue;
+        ticks += record.delta;
+        stream->events_at_last_ticks =
+            ticks == stream->last_ticks ? stream->events_at_last_ticks + 1 : 1;
+        stream->last_ticks = ticks;
+        if (stream->events_at_last_ticks == too_many)
+            VEC_ADD(stream->stalls) = ticks;
+    }
+}
+
 static int64_t ticks_to_ns(const struct boot *boot, uint64_t ticks)
 {
     return clock_map_segment(&(struct clock_map){.ns_per_tick = 1e9 / (double)boot->clock.hz},

@@ -28,24 +28,18 @@ static void follow_sequence(struct boot *boot, uint64_t sequence)
     boot->next_sequence = MAX_OF(boot->next_sequence, sequence + 1);
 }
 
-static uint64_t last_ticks_of(const struct packet *packet)
-{
-    uint64_t ticks = packet->header.ticks;
-    struct fields records = packet->records;
-    for (struct record record; record_next(&records, &record);)
-        ticks += record.form == WIRE_NOTE ? 0 : record.delta;
-    return ticks;
-}
-
 void capture_add_packet(struct capture *capture, struct trace *trace, const struct packet *packet,
                         struct packet_place place)
 {
     const struct packet_header *header = &packet->header;
     struct boot *boot = capture_boot(capture, header->boot);
+    if (boot_has_just_sent(boot, packet))
+        return;
     if (boot_has_restarted(boot, header)) {
         map_remove(&capture->boots_by_id, header->boot, 0);
         boot = capture_boot(capture, header->boot);
     }
+    boot->recent_crcs[header->sequence % COUNT_OF(boot->recent_crcs)] = packet_crc(packet);
     capture->last_packet_ends = eprof_packet_has_end(packet);
     if (!place.recovered)
         follow_sequence(boot, header->sequence);
@@ -63,7 +57,7 @@ void capture_add_packet(struct capture *capture, struct trace *trace, const stru
     stream->dropped = MAX_OF(stream->dropped, header->dropped);
     stream->last_sequence = MAX_OF(stream->last_sequence, header->sequence);
     if (boot_is_device(boot))
-        stream->last_ticks = last_ticks_of(packet);
+        stream_follow_device_clock(stream, packet);
     place.first_event = header->first_event;
     place.size = (uint32_t)packet->size;
     VEC_ADD(stream->packets) = place;
@@ -92,8 +86,7 @@ static bool take_packet(struct scanner *scanner, const struct packet *packet, ui
     bool is_damage = capture->has_header ? scanner->skipped_nonzero
                                          : scanner->skipped_syncs &&
                                                (capture->boots.count || scanner->begins_with_sync);
-    capture->digest =
-        capture->digest * 31 + packet->records.end[0] + 256 * (uint64_t)packet->records.end[1];
+    capture->digest = capture->digest * 31 + packet_crc(packet);
     if (is_damage) {
         if (capture->bad_stretches++ == 0)
             capture->first_bad_offset = scanner->skipped_from;

@@ -251,6 +251,8 @@ void eprof_output_close(const struct pool_view *view)
         return;
     struct collector *collector = &output.collector;
     eprof_collector_stop(collector);
+    if (!eprof_collector_hold_open(collector))
+        return;
     bool is_private = view->pool == collector->view.pool;
     /* Threads that are still running must not write where the pool's space is about to go. */
     if (!is_private &&

@@ -222,12 +222,16 @@ static void mark_closed(struct collector *collector)
     eprof_sync_folder_of(collector->file.held.path);
 }
 
+bool eprof_collector_hold_open(struct collector *collector)
+{
+    return !pool_is_inside(collector) ||
+           eprof_lock(eprof_held_fd(&collector->file.held), LOCK_SETUP, CLOSE_PATIENCE_MS) == 0;
+}
+
 /* If the disk refuses the last packets, the pool stays in the file, and a reader recovers it. */
 static void leave_inside_pool(struct collector *collector, uint32_t leaving_slot)
 {
     int fd = eprof_held_fd(&collector->file.held);
-    if (eprof_lock(fd, LOCK_SETUP, CLOSE_PATIENCE_MS) != 0)
-        return;
     const struct pool *pool = collector->view.pool;
     if (drain(collector, DRAIN_ALL, leaving_slot) == 0 && !eprof_pool_has_processes(pool) &&
         drain(collector, DRAIN_CLOSE, leaving_slot) == 0) {

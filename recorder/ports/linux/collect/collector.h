@@ -39,6 +39,9 @@ void eprof_collector_stop(struct collector *collector);
  * abort it. Pausing stops the threads, but waits only briefly for one that the disk holds up. */
 void eprof_collector_pause(struct collector *collector);
 int eprof_collector_resume(struct collector *collector);
+/* Keeps others from closing the capture until eprof_collector_finish(). A process calls it before
+ * it gives up its slot's lock: they could otherwise remove the pool that it is about to drain. */
+bool eprof_collector_hold_open(struct collector *collector);
 /* The last pass, after the threads have stopped. Closes the capture, unless other processes still
  * record into a pool inside it. Returns how many events could not be saved. */
 uint64_t eprof_collector_finish(struct collector *collector, uint32_t leaving_slot);
