@@ -72,18 +72,27 @@ static inline uint32_t packet_crc(const struct packet *packet)
 
 bool eprof_packet_has_end(const struct packet *packet);
 
-/* For a packet's records only: their CRC follows them, so two bytes can always be loaded. Deltas
- * flip between one byte and two at random, so that choice is made without a branch. */
+/* As a record's head, this has the form of a note. */
+#define NOT_SHORT UINT64_MAX
+
+/* A number of one or two bytes, or NOT_SHORT. It may load past a packet's records, into their CRC.
+ * Deltas flip between the two lengths at random, so that choice is made without a branch. */
+static inline uint64_t take_short_number(const uint8_t **at)
+{
+    uint64_t low = (*at)[0], high = (*at)[1], more = low >> 7;
+    *at += 1 + more;
+    return low & high & 0x80 ? NOT_SHORT : (low & 0x7F) | (high << 7 & (0 - more));
+}
+
+/* For a packet's records only. */
 static inline uint64_t records_number(struct fields *records)
 {
-    if (!records->at)
-        return 0;
-    uint64_t low = records->at[0], high = records->at[1], more = low >> 7;
-    const uint8_t *next = records->at + 1 + more;
-    if ((low & high & 0x80) || next > records->end)
+    const uint8_t *next = records->at;
+    uint64_t value = next ? take_short_number(&next) : NOT_SHORT;
+    if (value == NOT_SHORT || next > records->end)
         return fields_number(records);
     records->at = next;
-    return (low & 0x7F) | (high << 7 & (0 - more));
+    return value;
 }
 
 /* False at the end of the records, and at a malformed one, which leaves `records->at` NULL. */

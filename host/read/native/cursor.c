@@ -215,6 +215,52 @@ static inline bool clock_stood_still(struct cursor *cursor)
     return false;
 }
 
+/* Most events of a large capture are zones' begins and ends that are close together. This takes
+ * those with its state in registers, and returns at the first record that needs more care. */
+__attribute__((noinline)) static const uint8_t *run_through_zones(struct cursor *cursor,
+                                                                  struct replay *replay,
+                                                                  const uint8_t *at,
+                                                                  const uint8_t *end)
+{
+    const struct clock_segment segment = cursor->segment;
+    const struct place place = cursor->thread->place;
+    struct site *const sites = cursor->stream->boot->sites.items;
+    const size_t site_count = cursor->stream->boot->sites.count;
+    struct zone_stack stack = cursor->zones;
+    uint64_t ticks = cursor->ticks, events = 0;
+    int64_t time = cursor->time;
+    for (const uint8_t *next = at; at < end; at = next, events++) {
+        uint64_t head = take_short_number(&next), delta = head >> 2;
+        struct site *site = NULL;
+        if ((head & 3) == WIRE_MARK && delta < site_count &&
+            sites[delta].kind - EPROF_KIND_ZONE <= EPROF_KIND_LAYER - EPROF_KIND_ZONE) {
+            site = &sites[delta];
+            delta = take_short_number(&next);
+        }
+        bool is_plain =
+            site ? delta != NOT_SHORT && site->zone_name : (head & 3) == WIRE_CLOSE && stack.count;
+        if (!is_plain || next > end || !segment_holds(&segment, ticks + delta))
+            break;
+        ticks += delta;
+        time = segment_ns(&segment, ticks);
+        if (site)
+            zone_begin(&replay->zones, &stack, site->zone_name, &site->last_zone, &place, time);
+        else
+            zone_end(&stack, time);
+    }
+    cursor->zones = stack;
+    cursor->ticks = ticks;
+    cursor->time = time;
+    cursor->next_event += events;
+    return at;
+}
+
+/* After an event that was taken as stamped, time cannot go back within the segment. */
+static inline bool may_run(const struct cursor *cursor, const struct record *last, int64_t stamped)
+{
+    return last->form == WIRE_CLOSE && stamped == cursor->time && !cursor->stream->stalls.count;
+}
+
 static bool run_through_packet(struct cursor *cursor, struct replay *replay)
 {
     struct fields records = cursor->records;
@@ -251,6 +297,8 @@ static bool run_through_packet(struct cursor *cursor, struct replay *replay)
             stopped = take_mark(cursor, replay, &record);
         else if (!zone_end(&cursor->zones, cursor->time))
             replay->stray_ends += !cursor->had_gap;
+        if (may_run(cursor, &record, time))
+            records.at = run_through_zones(cursor, replay, records.at, records.end);
     }
     cursor->records = records;
     return stopped;
