@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    RUN = 16,
+    RUN = 32,
     MAX_EVENT_BYTES = 3 + 6 + 1 + 3 * VARINT_MAX_BYTES,
     /* A thread is named in its first packet, and again now and then in case that one is lost. */
     THREAD_NAME_EVERY = 16

@@ -9,7 +9,7 @@
 
 enum {
     POLL_MS = 10,
-    BUSY_POLL_MS = 2, /* chunks are then reused while they are still in the cache */
+    BUSY_POLL_MS = 1, /* chunks are then reused while they are still in the cache */
     BUSY_CHUNKS = 32,
     SYNC_EVERY_MS = 500,
     PAUSE_PATIENCE_MS = 50,
