@@ -15,8 +15,6 @@ struct packet_header {
     uint64_t ticks;       /* the time that the first event's delta counts from */
 };
 
-#define PACKET_MAX_HEADER (WIRE_PREFIX_BYTES + 6 * VARINT_MAX_BYTES)
-
 /* Each returns the byte after what it wrote. */
 uint8_t *eprof_packet_begin(uint8_t *packet, const struct packet_header *header);
 uint8_t *eprof_packet_end(uint8_t *packet, uint8_t *records_end);
